@@ -1,0 +1,168 @@
+package value
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/cfnset/cfnset/internal/limits"
+)
+
+// jsonReader builds values from tokens. Strings are slices of one copy of the text and nodes come from slabs,
+// because allocation would otherwise cost more than parsing.
+type jsonReader struct {
+	dec      *jsontext.Decoder
+	text     string
+	source   *Source
+	repeated func(Field)
+
+	nodes   []node
+	fields  []Field
+	pending []Field // the members of the containers that are open
+	count   int
+
+	scanned, line, lineStart int
+}
+
+func newJSONReader(data []byte, source *Source, repeated func(Field)) *jsonReader {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
+	return &jsonReader{dec: dec, text: string(data), source: source, repeated: repeated, line: 1}
+}
+
+// slab returns how many nodes or fields to allocate at once: few for a short text.
+func (r *jsonReader) slab() int { return min(len(r.text)/24+2, 400) }
+
+// newNode returns a node that stands at the token of the given length that was just read.
+func (r *jsonReader) newNode(length int) *node {
+	if len(r.nodes) == 0 {
+		r.nodes = make([]node, r.slab())
+	}
+	n := &r.nodes[0]
+	r.nodes = r.nodes[1:]
+	if r.source == nil {
+		return n
+	}
+	start := int(r.dec.InputOffset()) - length
+	for {
+		i := strings.IndexByte(r.text[r.scanned:start], '\n')
+		if i < 0 {
+			break
+		}
+		r.scanned += i + 1
+		r.line, r.lineStart = r.line+1, r.scanned
+	}
+	r.scanned = start + length
+	n.source, n.line, n.column = r.source, int32(r.line), int32(start-r.lineStart+1)
+	return n
+}
+
+// scalar reads the next token, and returns its text and its length in the file.
+func (r *jsonReader) scalar() (text string, length int, err error) {
+	raw, err := r.dec.ReadValue()
+	if err != nil {
+		return "", 0, err
+	}
+	end := int(r.dec.InputOffset())
+	switch {
+	case raw[0] != '"':
+		text = r.text[end-len(raw) : end]
+	case bytes.IndexByte(raw, '\\') < 0:
+		text = r.text[end-len(raw)+1 : end-1]
+	default:
+		var unquoted []byte
+		unquoted, err = jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
+		text = string(unquoted)
+	}
+	return text, len(raw), err
+}
+
+// value reads the next value into n, which a map's member brings along to stand where its key does.
+func (r *jsonReader) value(depth int, n *node) (Value, error) {
+	if r.count++; r.count > limits.Values {
+		return Value{}, limits.ErrValues
+	}
+	token := r.dec.PeekKind()
+	if token == '{' || token == '[' {
+		return r.container(token, depth+1, n)
+	}
+	text, length, err := r.scalar()
+	if err != nil {
+		return Value{}, err
+	}
+	if n == nil {
+		n = r.newNode(length)
+	}
+	switch n.text = text; token {
+	case '"':
+		n.kind = KindString
+	case '0':
+		n.kind = KindNumber
+	case 'n':
+		n.kind, n.text = KindNull, ""
+	default:
+		n.kind = KindBool
+	}
+	return Value{n}, nil
+}
+
+func (r *jsonReader) container(open jsontext.Kind, depth int, n *node) (Value, error) {
+	if _, err := r.dec.ReadToken(); err != nil {
+		return Value{}, err
+	}
+	if depth > limits.Depth {
+		return Value{}, limits.ErrDepth
+	}
+	if n == nil {
+		n = r.newNode(1)
+	}
+	end := jsontext.Kind(']')
+	if n.kind = KindList; open == '{' {
+		n.kind, end = KindMap, '}'
+	}
+	first := len(r.pending)
+	for r.dec.PeekKind() != end {
+		var (
+			key    string
+			member *node
+		)
+		if n.kind == KindMap {
+			text, length, err := r.scalar()
+			if err != nil {
+				return Value{}, err
+			}
+			key, member = text, r.newNode(length)
+		}
+		v, err := r.value(depth, member)
+		if err != nil {
+			return Value{}, err
+		}
+		r.pending = append(r.pending, Field{key, v})
+	}
+	r.close(n, r.pending[first:])
+	r.pending = r.pending[:first]
+	_, err := r.dec.ReadToken()
+	return Value{n}, err
+}
+
+// close gives n a copy of its members.
+func (r *jsonReader) close(n *node, members []Field) {
+	if len(members) > len(r.fields) {
+		r.fields = make([]Field, max(len(members), r.slab()))
+	}
+	n.members, r.fields = r.fields[:len(members):len(members)], r.fields[len(members):]
+	copy(n.members, members)
+	if n.kind != KindMap || len(members) < 2 {
+		return
+	}
+	if len(n.dropRepeats(n.members)) == len(members) || r.repeated == nil {
+		return
+	}
+	seen := map[string]bool{}
+	for _, m := range members {
+		if seen[m.Key] {
+			r.repeated(m)
+		}
+		seen[m.Key] = true
+	}
+}
