@@ -31,10 +31,10 @@ const (
 	WhenEdited  When = "edited"  // set on both sides, to different values
 )
 
-// Setting is a scalar in the new definition. Its Path starts as a [Rule]'s does.
+// Setting holds when a scalar in the new definition has one of the values. Its Path starts as a [Rule]'s does.
 type Setting struct {
-	Path  value.Path
-	Value string
+	Path   value.Path
+	Values []string
 }
 
 // truth is an answer that may wait on an unknown. min is "and", and max is "or".
@@ -139,7 +139,11 @@ func (s *Setting) holds(d Definition) truth {
 		return no
 	}
 	return askAt(d.section(s.Path[0]), s.Path[1:], func(v value.Value) truth {
-		return differs(value.String(s.Value), v).not()
+		answer := no
+		for _, want := range s.Values {
+			answer = max(answer, differs(value.String(want), v).not())
+		}
+		return answer
 	})
 }
 
