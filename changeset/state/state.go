@@ -1,79 +1,150 @@
 // Package state describes what is deployed: the before side of the next plan.
 //
 // A [Stack] is a snapshot. Nothing changes one after it is handed out, and callers should not either.
+// [Marshal] and [Unmarshal] turn it into versioned JSON and back, with secrets sealed by a [Sealer].
 package state
 
 import (
-	"github.com/cfnset/cfnset/changeset/schema"
+	"iter"
+	"slices"
+
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
 // Identity says which stack something is, and where.
 type Identity struct {
-	Name, ID        string
-	Region, Account string
+	Name    string `json:"name"`
+	ID      string `json:"id"`
+	Region  string `json:"region"`
+	Account string `json:"account"`
 }
 
 // Settings are what a stack has besides its template and parameters.
 type Settings struct {
-	Tags                  map[string]string
-	NotificationARNs      []string
-	Policy                value.Value // the stack policy; absent allows everything
-	TerminationProtection bool
+	Tags                  map[string]string `json:"tags,omitzero"`
+	NotificationARNs      []string          `json:"notification_arns,omitzero"`
+	Policy                value.Value       `json:"policy,omitzero"` // the stack policy; absent allows everything
+	TerminationProtection bool              `json:"termination_protection,omitzero"`
 }
 
-// Stack is one deployed stack.
+// Stack is one deployed stack. Its methods also work on a nil *Stack, which is a stack that does not exist.
 type Stack struct {
 	Identity
 	Settings
-	Status       Status
-	StatusReason string
+	Status       Status `json:"status"`
+	StatusReason string `json:"status_reason,omitzero"`
 	// Revision counts the writes to a root stack, so that a plan made from an older state can be refused.
-	Revision uint64
+	Revision uint64 `json:"revision,omitzero"`
 	// Providers names the providers that made the resources, so that simulated ids never reach a real cloud.
-	Providers string
+	Providers string `json:"providers,omitzero"`
 
-	Template   *template.Template // after transforms
-	Parameters []Parameter
-	Resources  []*Resource // those that a resource depends on come before it
-	Deposed    []*Resource // replaced or removed, but not yet deleted
-	Outputs    []Output
-	Imports    []string // the names of the exports that it reads
+	Template   *template.Template `json:"template,omitzero"` // after transforms
+	Parameters []Parameter        `json:"parameters,omitzero"`
+	Resources  []*Resource        `json:"resources,omitzero"` // those that a resource depends on come before it
+	// Deposed holds what was replaced or removed, but not yet deleted. Both policies of each say what is to become
+	// of it.
+	Deposed []*Resource `json:"deposed,omitzero"`
+	Outputs []Output    `json:"outputs,omitzero"`
+	Imports []string    `json:"imports,omitzero"` // the names of the exports that it reads
+	// Answers holds what look-ups outside the stack gave when it was deployed.
+	Answers []Answer `json:"answers,omitzero"`
+
+	// Stable is what a rollback returns to. Only a root stack in UPDATE_FAILED or UPDATE_ROLLBACK_FAILED has it.
+	Stable *Stack `json:"stable,omitzero"`
 }
 
 // Parameter is the value of one parameter.
 type Parameter struct {
-	Name     string
-	Value    value.Value // as given: a string, secret if the parameter is NoEcho
-	Resolved value.Value // for an SSM type, what the key stood for
+	Name     string      `json:"name"`
+	Value    value.Value `json:"value,omitzero"`    // as given: a string, secret if the parameter is NoEcho
+	Resolved value.Value `json:"resolved,omitzero"` // for an SSM type, what the key stood for
 }
 
 // Output is the value of one output.
 type Output struct {
-	Name        string
-	Value       value.Value
-	Export      value.Value // the export's name, or absent
-	Description string
+	Name        string      `json:"name"`
+	Value       value.Value `json:"value,omitzero"`
+	Export      value.Value `json:"export,omitzero"` // the export's name, or absent
+	Description string      `json:"description,omitzero"`
 }
 
-// Resource is one deployed resource.
-type Resource struct {
-	LogicalID, Type string
-	URN             string
-	PhysicalID      string
-	// SecretID is set when PhysicalID holds a secret input, and so must be masked and sealed.
-	SecretID bool
-	Ref      value.Value
-	Status   Status
-
-	Inputs                              schema.Definition // as evaluated; secure dynamic references stay text
-	Outputs                             value.Value       // a map from attribute name, dots and all, to value
-	DeletionPolicy, UpdateReplacePolicy string            // as evaluated; "" if the template gives none
-	Dependencies                        []string          // logical ids
-
-	Child *Stack // of a nested stack
+// Answer is the result of one look-up outside the stack.
+type Answer struct {
+	Query value.Value `json:"query"`
+	Value value.Value `json:"value,omitzero"`
 }
 
-// Status is the status of a stack or a resource, in AWS's words: UPDATE_COMPLETE.
-type Status string
+// Exists reports whether s is a stack that can hold resources. One that was deleted, or whose creation was rolled
+// back, is only a record, and the next deployment creates it afresh.
+func (s *Stack) Exists() bool {
+	return s != nil && s.Status != DeleteComplete && s.Status != RollbackComplete
+}
+
+// Resource finds a resource by its logical id, or by several that lead through nested stacks. It gives nil if there
+// is none. It searches, so range over Resources to visit them all.
+func (s *Stack) Resource(path ...string) (r *Resource) {
+	for _, id := range path {
+		if s == nil {
+			return nil
+		}
+		if r, _ = find(s.Resources, func(r *Resource) bool { return r.LogicalID == id }); r == nil {
+			return nil
+		}
+		s = r.Child
+	}
+	return r
+}
+
+// Output finds an output by its name.
+func (s *Stack) Output(name string) (Output, bool) {
+	if s == nil {
+		return Output{}, false
+	}
+	return find(s.Outputs, func(o Output) bool { return o.Name == name })
+}
+
+// Parameter finds a parameter by its name.
+func (s *Stack) Parameter(name string) (Parameter, bool) {
+	if s == nil {
+		return Parameter{}, false
+	}
+	return find(s.Parameters, func(p Parameter) bool { return p.Name == name })
+}
+
+func find[T any](items []T, match func(T) bool) (item T, ok bool) {
+	if i := slices.IndexFunc(items, match); i >= 0 {
+		return items[i], true
+	}
+	return item, false
+}
+
+// All ranges over the resources of s and of its nested stacks, deposed ones aside, by address: Id, or Child/Id.
+func (s *Stack) All() iter.Seq2[string, *Resource] {
+	return func(yield func(string, *Resource) bool) { s.walk("", yield) }
+}
+
+func (s *Stack) walk(prefix string, yield func(string, *Resource) bool) bool {
+	if s == nil {
+		return true
+	}
+	for _, r := range s.Resources {
+		if address := prefix + r.LogicalID; !yield(address, r) || r.Child != nil && !r.Child.walk(address+"/", yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Stacks ranges over s and every stack nested in it, deposed ones too, parents first.
+func (s *Stack) Stacks() iter.Seq[*Stack] {
+	return func(yield func(*Stack) bool) {
+		for queue := []*Stack{s}; len(queue) > 0 && queue[0] != nil && yield(queue[0]); queue = queue[1:] {
+			for _, r := range slices.Concat(queue[0].Resources, queue[0].Deposed) {
+				if r.Child != nil {
+					queue = append(queue, r.Child)
+				}
+			}
+		}
+	}
+}
