@@ -39,6 +39,17 @@ func (v Value) Because(causes ...Cause) Value {
 	return Value{n}
 }
 
+// WithoutCauses returns v with no causes on it or on its members.
+func (v Value) WithoutCauses() Value {
+	if !v.has(hasCauses) {
+		return v
+	}
+	n := v.Rewrite(func(_ string, m Value) Value { return m.WithoutCauses() }).edit()
+	n.flags &^= hasCauses
+	n.rare.causes, n.rare.dropped = nil, nil
+	return Value{n}
+}
+
 // Causes returns the causes of v itself. The caller must not change them.
 func (v Value) Causes() []Cause {
 	if !v.has(hasCauses) || v.n.rare == nil {

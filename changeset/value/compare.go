@@ -135,7 +135,7 @@ func (c *comparer) unknowns(a, b Value) Likeness {
 
 func compareOrigins(a, b Origin) Likeness {
 	switch {
-	case a.Kind == b.Kind && a.Name == b.Name && a.Detail == b.Detail && a.Age == b.Age:
+	case a.Kind == b.Kind && a.Name == b.Name && a.Detail == b.Detail && a.Type == b.Type && a.Age == b.Age:
 		return Same
 	case a.Age == Fresh || b.Age == Fresh:
 		return Differs
@@ -259,10 +259,9 @@ func (c *comparer) calls(a, b *Call) Likeness {
 				others[i], others[i+j] = others[i+j], others[i]
 			}
 		}
-		result = max(result, c.values(arg, others[i]))
+		if result = c.values(arg, others[i]); result != Same && (!a.Injective || i < len(a.Args)-1) {
+			return Maybe
+		}
 	}
-	if a.Injective && !a.Commutative {
-		return result
-	}
-	return min(result, Maybe)
+	return result
 }

@@ -48,7 +48,7 @@ type Call struct {
 	Func        string
 	Args        []Value
 	Type        Kind // as in Origin
-	Injective   bool // different arguments give different results
+	Injective   bool // changing the last argument alone changes the result
 	Commutative bool // the order of the arguments does not matter
 }
 

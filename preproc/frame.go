@@ -1,0 +1,229 @@
+package preproc
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
+	"github.com/cfnset/cfnset/internal/suggest"
+	"github.com/cfnset/cfnset/intrinsic"
+)
+
+// liveness says whether what is being evaluated counts.
+type liveness uint8
+
+const (
+	live     liveness = iota
+	doubtful          // it hangs on an unknown condition
+	dormant           // it is only checked for the faults that AWS finds in any branch
+)
+
+// frame evaluates one entry of a section, and is the intrinsic.Env that functions see.
+type frame struct {
+	*Evaluator
+	Findings
+	ctx    context.Context
+	budget *limits.Budget
+	vars   map[string]value.Value
+
+	path     value.Path  // of the entry
+	root     value.Value // the entry as written
+	current  value.Value // the call being applied
+	liveness liveness
+	logical  bool // within Conditions or Rules
+
+	walk     *walk    // evaluates a resource before it is read; nil outside Walk
+	settling []string // the conditions being evaluated, outermost first
+	reads    []string // the resources read; within a rule, the parameters
+	imports  []string
+}
+
+var _ intrinsic.Env = (*frame)(nil)
+
+func (e *Evaluator) newFrame(ctx context.Context, budget *limits.Budget) *frame {
+	return &frame{Evaluator: e, ctx: ctx, budget: budget}
+}
+
+// enter moves f to an entry of a section.
+func (f *frame) enter(section, name string, root value.Value) {
+	f.path, f.root = value.Path{section, name}, root
+}
+
+func (f *frame) Eval(expr value.Value) value.Value {
+	if expr.Len() == 0 {
+		return expr
+	}
+	if call := expr.Field(0); expr.Len() == 1 && f.isFunction(call.Key) {
+		return f.call(call.Key, call.Value, expr)
+	}
+	return expr.Rewrite(func(key string, member value.Value) value.Value {
+		if strings.HasPrefix(key, "Fn::ForEach::") {
+			return member // its variables mean nothing until it is expanded
+		}
+		return f.Eval(member)
+	})
+}
+
+func (f *frame) isFunction(key string) bool {
+	return key == "Ref" || strings.HasPrefix(key, "Fn::") || key == "Condition" && f.logical
+}
+
+func (f *frame) call(name string, operand, expr value.Value) value.Value {
+	fn, ok := f.cfg.Functions.Lookup(name)
+	if ok {
+		outer := f.current
+		f.current = expr
+		v, err := fn.Call(f, operand)
+		f.current = outer
+		f.report(err, expr, name)
+		if expr.IsSecret() {
+			return v.Secret()
+		}
+		return v
+	}
+	switch {
+	case name == "Fn::Transform": // one that could not be run
+		operand = f.Eval(operand)
+	case !strings.HasPrefix(name, "Fn::ForEach::"):
+		f.report(&template.Diagnostic{
+			Kind: template.ErrMalformedIntrinsic, Subject: name, Message: "there is no function " + name,
+			Hint: suggest.Hint(name, f.cfg.Functions.Names()),
+		}, expr, name)
+	}
+	return value.Apply(value.Call{Func: name, Args: []value.Value{operand}})
+}
+
+func (f *frame) Branch(expr, taken value.Value) value.Value {
+	outer := f.liveness
+	f.liveness = max(outer, livenessOf(taken))
+	v := f.Eval(expr)
+	f.liveness = outer
+	return v
+}
+
+func livenessOf(enabled value.Value) liveness {
+	switch truth, known := enabled.Bool(); {
+	case !known:
+		return doubtful
+	case !truth:
+		return dormant
+	}
+	return live
+}
+
+// anything stands for whatever a dormant expression reads.
+var anything = value.Unknown(value.Origin{Kind: value.OriginFault, Name: "unused"})
+
+func (f *frame) Ref(name string) (value.Value, error) {
+	if v, ok := f.vars[name]; ok {
+		return v, nil
+	}
+	v, ok := f.names[name]
+	switch {
+	case !ok:
+		return f.readResource(name, "")
+	case f.liveness == dormant:
+		return anything, nil
+	case f.logical && !strings.HasPrefix(name, "AWS::"):
+		f.reads = append(f.reads, name)
+	}
+	return v, f.Spend(v.Len(), 0)
+}
+
+func (f *frame) GetAtt(resource, attribute string) (value.Value, error) {
+	return f.readResource(resource, attribute)
+}
+
+func (f *frame) readResource(id, attribute string) (value.Value, error) {
+	source := f.resources.Get(id)
+	switch {
+	case !source.Exists():
+		return value.Value{}, f.unresolved(id, attribute == "")
+	case f.logical:
+		return value.Value{}, &template.Diagnostic{
+			Kind: template.ErrUnresolvedReference, Subject: id, Message: f.path[0] + " cannot refer to the resource " + id,
+		}
+	case f.liveness == dormant:
+		return anything, nil
+	}
+	if err := f.dependOn(id, source); err != nil {
+		return value.Value{}, err
+	}
+	if f.cfg.Resolver == nil {
+		return value.Unknown(value.Origin{Kind: value.OriginResource, Name: f.cfg.Prefix + id, Detail: attribute}), nil
+	}
+	v, err := f.cfg.Resolver.Attribute(id, attribute)
+	if err != nil && (!v.Exists() || !errors.Is(err, ErrUnknownAttribute)) {
+		return v, err
+	}
+	f.risk(err)
+	return v, f.Spend(v.Len(), 0)
+}
+
+// dependOn notes that the entry needs the resource, and has that evaluated first.
+func (f *frame) dependOn(id string, source value.Value) error {
+	if name := source.Get("Condition"); name.Exists() && livenessOf(f.conditions[name.Text()]) == dormant {
+		return &template.Diagnostic{
+			Kind: ErrDisabled, Subject: id,
+			Message: id + " does not exist, because its condition " + name.String() + " is false",
+			Hint:    "use the same condition here, or Fn::If",
+		}
+	}
+	if f.walk != nil {
+		if err := f.walk.visit(id); err != nil {
+			return err
+		}
+	}
+	f.reads = append(f.reads, id)
+	return nil
+}
+
+func (f *frame) unresolved(name string, orParameter bool) error {
+	d := &template.Diagnostic{Kind: template.ErrUnresolvedReference, Subject: name, Message: "there is no resource " + name}
+	if orParameter {
+		d.Message = "there is no parameter or resource " + name
+	}
+	// Each hint reads every name, so a template full of mistakes gets only some.
+	if f.cfg.Lenient || f.walk != nil && f.walk.hints >= 100 || len(f.Faults) >= 100 {
+		return d
+	}
+	if f.walk != nil {
+		f.walk.hints++
+	}
+	candidates := slices.Collect(f.resources.Keys())
+	if orParameter {
+		candidates = slices.AppendSeq(candidates, maps.Keys(f.names))
+	}
+	d.Hint = suggest.Hint(name, slices.Values(candidates))
+	return d
+}
+
+func (f *frame) Mappings() value.Value { return f.mappings }
+
+func (f *frame) Spend(values, text int) error {
+	if values == 0 && text == 0 {
+		return nil
+	}
+	return f.budget.Spend(values, text)
+}
+
+func (f *frame) Lookup(q intrinsic.Query) (value.Value, error) {
+	if f.liveness == dormant {
+		return q.Unknown(), nil
+	}
+	if q.Kind == intrinsic.QueryExport {
+		f.imports = append(f.imports, q.Name)
+	}
+	v, err := ask(f.ctx, f.cfg.Lookup, q, f.cfg.Strict)
+	// AWS reads other stacks only while it executes, and they may exist by then.
+	if (q.Kind == intrinsic.QueryExport || q.Kind == intrinsic.QueryStackOutput) && errors.Is(err, ErrNotFound) {
+		f.risk(err)
+		return v, nil
+	}
+	return v, err
+}

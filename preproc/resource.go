@@ -1,0 +1,146 @@
+package preproc
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
+)
+
+// Resource is an evaluated resource.
+type Resource struct {
+	LogicalID, Type string
+	Source          value.Value // as written
+	// Enabled is the value of its condition: a boolean or an unknown. If it is false, the fields below are empty.
+	Enabled value.Value
+
+	schema.Definition
+	DeletionPolicy, UpdateReplacePolicy value.Value // absent if the template gives none
+	Dependencies                        []string    // the resources that it reads or names in DependsOn, sorted
+	Imports                             []string    // the exports that it reads
+
+	Findings
+}
+
+// Disabled reports whether r certainly does not exist: it is nil, or its condition is false.
+func (r *Resource) Disabled() bool { return r == nil || livenessOf(r.Enabled) == dormant }
+
+// Resource evaluates one resource, or returns nil if there is none of that id. The resolver must be able to answer
+// for its dependencies.
+func (e *Evaluator) Resource(ctx context.Context, logicalID string) *Resource {
+	if !isEntry(logicalID, e.resources.Get(logicalID)) {
+		return nil
+	}
+	return e.newFrame(ctx, new(limits.Budget)).resource(logicalID)
+}
+
+// isEntry tells a section's entries from the loops and macros that are not expanded.
+func isEntry(name string, v value.Value) bool { return v.Exists() && !strings.HasPrefix(name, "Fn::") }
+
+func (f *frame) resource(id string) *Resource {
+	source := f.resources.Get(id)
+	f.enter("Resources", id, source)
+	r := &Resource{LogicalID: id, Type: source.Get("Type").Text(), Source: source, Enabled: f.enabled(source)}
+	f.liveness = livenessOf(r.Enabled)
+
+	evaluated := *r
+	evaluated.Definition = schema.Definition{
+		Properties:     f.evalFully(source.Get("Properties")),
+		Metadata:       f.evalFully(source.Get("Metadata")),
+		CreationPolicy: f.evalFully(source.Get("CreationPolicy")),
+		UpdatePolicy:   f.evalFully(source.Get("UpdatePolicy")),
+	}
+	evaluated.DeletionPolicy = f.policy(source.Get("DeletionPolicy"), "Delete", "Retain", "RetainExceptOnCreate", "Snapshot")
+	evaluated.UpdateReplacePolicy = f.policy(source.Get("UpdateReplacePolicy"), "Delete", "Retain", "Snapshot")
+	f.dependsOn(source.Get("DependsOn"))
+	if !r.Disabled() {
+		*r = evaluated
+		r.Dependencies, r.Imports = distinct(f.reads), distinct(f.imports)
+	}
+	r.Findings = f.Findings
+	return r
+}
+
+func distinct(names []string) []string {
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// policy evaluates a deletion or replacement policy. Validation has checked those that are literal.
+func (f *frame) policy(expr value.Value, allowed ...string) value.Value {
+	v := f.Eval(expr)
+	if v != expr && v.Exists() && v.Known() && f.liveness != dormant && !slices.Contains(allowed, v.Text()) {
+		f.report(&template.Diagnostic{
+			Kind: template.ErrInvalidResource, Subject: v.String(),
+			Message: fmt.Sprintf("the policy %q is not one of %s", v, strings.Join(allowed, ", ")),
+		}, expr, "")
+	}
+	return v
+}
+
+func (f *frame) dependsOn(names value.Value) {
+	if !names.Exists() {
+		return
+	}
+	if names.Kind() != value.KindList {
+		names = value.List(names)
+	}
+	for name := range names.Values() {
+		switch source := f.resources.Get(name.Text()); {
+		case !name.IsScalar(): // validation reports it
+		case !source.Exists():
+			f.report(f.unresolved(name.Text(), false), name, "")
+		case f.liveness != dormant:
+			f.report(f.dependOn(name.Text(), source), name, "")
+		}
+	}
+}
+
+// Walk evaluates each resource once, disabled ones too, and hands it to visit before any resource that depends on it
+// is evaluated. So a [Resolver] can answer from what visit has seen. The order is otherwise the template's. A cycle
+// is a fault of the resource that closes it. Walk stops early only when ctx is done or a limit is passed.
+func (e *Evaluator) Walk(ctx context.Context, visit func(*Resource)) error {
+	w := &walk{Evaluator: e, ctx: ctx, done: make(map[string]bool, e.resources.Len()), visited: visit}
+	for id, source := range e.resources.Fields() {
+		if isEntry(id, source) {
+			_ = w.visit(id) // nothing is in progress, so this closes no cycle
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if w.budget.Spend(0, 0) != nil {
+			break // the resource that passed the limit has said so
+		}
+	}
+	return nil
+}
+
+// walk finds the dependency order by going depth first: reading a resource evaluates it.
+type walk struct {
+	*Evaluator
+	ctx     context.Context
+	budget  limits.Budget
+	visited func(*Resource)
+	done    map[string]bool // false while in progress
+	stack   []string
+	hints   int
+}
+
+func (w *walk) visit(id string) error {
+	if done, started := w.done[id]; done {
+		return nil
+	} else if started {
+		return cycle("resources", w.stack, id)
+	}
+	w.done[id], w.stack = false, append(w.stack, id)
+	f := w.newFrame(w.ctx, &w.budget)
+	f.walk = w
+	w.visited(f.resource(id))
+	w.done[id], w.stack = true, w.stack[:len(w.stack)-1]
+	return nil
+}
