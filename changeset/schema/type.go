@@ -37,7 +37,8 @@ type Type struct {
 	// Identifier names the properties or attributes whose values, joined by "|", identify the resource to Cloud
 	// Control. A nested one is written with dots.
 	Identifier []string `json:",omitempty"`
-	// Ref names those that make up the value of Ref. When it is empty, Ref gives an id that no attribute repeats.
+	// Ref names those that make up the value of Ref, joined by "|" with any that is unset left out. When it is empty,
+	// Ref gives an id that no attribute repeats.
 	Ref []string `json:",omitempty"`
 	// RefMoves is set when an in-place update can change Ref, as when it holds a revision number.
 	RefMoves bool `json:",omitempty"`

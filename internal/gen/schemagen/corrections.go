@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed" // for the corrections
 	"errors"
 	"fmt"
@@ -21,17 +20,17 @@ var correctionsFile []byte
 
 // correction is one type's entry in corrections.yaml, which explains the fields.
 type correction struct {
-	Is                                               []string
-	Replace, Conditional, Interrupt, Fixed, Ordinary []string
-	Optional, Secret                                 []string
-	Name, SnapshotUnless                             string
-	Scope, Ref, Open                                 []string
-	Permissions                                      map[schema.PermissionKind]string
-	Rules                                            []rule
-	Limits                                           []schema.ListLimit
-	Add, Identity, Stable, Hidden                    []string
-	Echo                                             map[string]string
-	Moves                                            map[string][]string
+	Is                                     []string
+	Replace, Conditional, Interrupt, Fixed []string
+	Extra, Secret                          []string
+	Name, SnapshotUnless                   string
+	Scope, Ref, Open                       []string
+	Permissions                            map[schema.PermissionKind]string
+	Rules                                  []rule
+	Limits                                 []schema.ListLimit
+	Identity, Stable, Hidden               []string
+	Echo                                   map[string]string
+	Moves                                  map[string][]string
 }
 
 type rule struct {
@@ -110,12 +109,11 @@ func (c *checker) setFlags(words []string) {
 		"shared-name": &t.SharedName, "ref-moves": &t.RefMoves,
 	}
 	for _, word := range words {
-		name, negated := strings.CutPrefix(word, "not-")
-		if flags[name] == nil {
+		if flags[word] == nil {
 			c.missing("flag", word)
 			continue
 		}
-		*flags[name] = !negated
+		*flags[word] = true
 	}
 }
 
@@ -130,21 +128,16 @@ func (c *checker) setEffect(into *[]value.Path, texts []string) {
 
 func (fix correction) applyToProperties(t *schema.Type) error {
 	c := checker{t: t}
+	for _, name := range fix.Extra {
+		t.Properties[name] = &schema.Shape{Kind: schema.ShapeString}
+	}
 	c.setFlags(fix.Is)
 	c.setEffect(&t.CreateOnly, fix.Replace)
 	c.setEffect(&t.Conditional, fix.Conditional)
-	c.setEffect(new([]value.Path), fix.Ordinary)
 	t.Interrupting, t.NotUpdatable = c.paths(fix.Interrupt...), c.paths(fix.Fixed...)
 	t.Secret = append(t.Secret, c.paths(fix.Secret...)...)
 	t.NameProperty, t.NameScope, t.SnapshotUnless = fix.Name, fix.Scope, fix.SnapshotUnless
 	c.paths(slices.Concat(fix.Scope, strings.Fields(fix.Name), strings.Fields(fix.SnapshotUnless))...)
-	for _, path := range c.paths(fix.Optional...) {
-		required := &t.Required
-		if parent := shapeAt(t, path[:len(path)-1]); len(path) > 1 && parent != nil {
-			required = &parent.Required
-		}
-		*required = slices.DeleteFunc(*required, func(name string) bool { return name == path[len(path)-1] })
-	}
 	if fix.Ref != nil {
 		t.Ref = fix.Ref
 	}
@@ -175,10 +168,6 @@ func (fix correction) applyToProperties(t *schema.Type) error {
 
 func (fix correction) applyToAttributes(t *schema.Type) error {
 	c := checker{t: t}
-	for _, name := range fix.Add {
-		t.Attributes = append(t.Attributes, schema.Attribute{Name: name, Kind: value.KindString})
-	}
-	slices.SortFunc(t.Attributes, func(a, b schema.Attribute) int { return cmp.Compare(a.Name, b.Name) })
 	set := func(name string, behaviour schema.Behaviour, property string, on []string) {
 		a := c.attribute(name)
 		a.Behaviour, a.Property, a.On = behaviour, property, on

@@ -1,13 +1,13 @@
 # What the two packages lack or get wrong, from AWS's Template Reference. Type names leave out "AWS::".
 # Generation fails on an entry that names nothing.
 #
-#   is                              flags of schema.Type; "not-" clears one
-#   replace, conditional, ordinary  properties that are create-only, conditionally so, or neither
+#   is                              flags of schema.Type
+#   replace, conditional            properties that are create-only, or conditionally so
 #   interrupt, fixed                properties whose change interrupts service, or fails
-#   optional, secret                properties that are not required; that hold a secret
+#   extra, secret                   string properties that both packages lack; properties that hold a secret
 #   name, scope                     the name property, and what it is unique within
 #   ref                             the parts of Ref; [] when it is none of the properties or attributes
-#   add, open, hidden               further attributes; prefixes of open-ended ones; those that hold a secret
+#   open, hidden                    prefixes of open-ended attributes; those that hold a secret
 #   identity, stable, echo, moves   how attributes behave; moves lists the properties that can move each
 #   rules, limits, permissions      as in schema.Type; a rule's if and unless read PATH=VALUE|VALUE
 
@@ -25,6 +25,7 @@ ApiGateway::DomainName:
     RegionalDomainName: [EndpointConfiguration]
     RegionalHostedZoneId: [EndpointConfiguration]
 ApiGateway::Method: {ref: []}
+ApiGateway::Model: {scope: [RestApiId]}
 ApiGateway::RestApi: {identity: [RootResourceId]}
 ApiGatewayV2::Api: {identity: [ApiEndpoint, ExecuteApiArn]}
 ApiGatewayV2::Stage: {is: [outside-cloud-control]}
@@ -33,13 +34,16 @@ AppStream::ImageBuilder: {replace: [Name]}
 AppSync::ApiKey: {is: [outside-cloud-control], identity: [ApiKey]}
 AppSync::GraphQLApi: {identity: [ApiId, GraphQLDns, GraphQLEndpointArn, GraphQLUrl, RealtimeDns, RealtimeUrl]}
 AppSync::GraphQLSchema: {is: [outside-cloud-control]}
+ApplicationAutoScaling::ScalingPolicy: {ref: [Arn]}
 AutoScaling::LaunchConfiguration:
   rules:
     - path: Metadata/AWS::CloudFormation::Init
       effect: may-replace
       reason: a launch configuration may be replaced when its AWS::CloudFormation::Init metadata changes
+AutoScaling::LifecycleHook: {ref: [LifecycleHookName]}
 Backup::LogicallyAirGappedBackupVault: {is: [stateful]}
 Batch::JobDefinition: {is: [ref-moves], replace: [Tags], moves: {JobDefinitionArn: []}}
+CDK::Metadata: {is: [outside-cloud-control], extra: [Analytics, Modules]}
 Cassandra::Keyspace: {is: [stateful]}
 Cassandra::Table: {is: [stateful]}
 CertificateManager::Certificate: {is: [outside-cloud-control]}
@@ -63,11 +67,13 @@ CodeCommit::Repository:
 Cognito::IdentityPool: {is: [stateful]}
 Cognito::UserPool: {identity: [ProviderName, ProviderURL]}
 Cognito::UserPoolClient: {stable: [ClientSecret], echo: {Name: ClientName}}
+Cognito::UserPoolDomain: {name: Domain, scope: []}
+Cognito::UserPoolGroup: {name: GroupName}
 Connect::TrafficDistributionGroup: {replace: [InstanceArn]}
 DAX::Cluster: {fixed: [ClusterName, IAMRoleARN, SubnetGroupName]}
 DSQL::Cluster: {is: [stateful]}
-DirectoryService::MicrosoftAD: {is: [stateful], stable: [Alias, DnsIpAddresses]}
-DirectoryService::SimpleAD: {is: [stateful], stable: [Alias, DnsIpAddresses]}
+DirectoryService::MicrosoftAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
+DirectoryService::SimpleAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
 DocDB::DBCluster: {is: [snapshots, outside-cloud-control]}
 DocDB::DBInstance: {is: [outside-cloud-control]}
 DocDBElastic::Cluster: {is: [stateful]}
@@ -94,9 +100,11 @@ DynamoDB::Table:
 EC2::EIP: {identity: [AllocationId]}
 EC2::Instance:
   stable: [PrivateIp]
-  moves: {PrivateDnsName: [PrivateDnsNameOptions], PublicDnsName: &restarts [AdditionalInfo, Affinity,
-    BlockDeviceMappings, EbsOptimized, HostId, InstanceType, KernelId, PrivateDnsNameOptions, RamdiskId, Tenancy,
-    UserData], PublicIp: *restarts}
+  moves:
+    PrivateDnsName: [PrivateDnsNameOptions]
+    PublicDnsName: &restarts [AdditionalInfo, Affinity, BlockDeviceMappings, EbsOptimized, HostId, InstanceType,
+      KernelId, PrivateDnsNameOptions, RamdiskId, Tenancy, UserData]
+    PublicIp: *restarts
 EC2::LaunchTemplate: {moves: {DefaultVersionNumber: [], LatestVersionNumber: []}}
 EC2::NetworkAclEntry: {is: [outside-cloud-control]}
 EC2::SecurityGroup:
@@ -108,6 +116,7 @@ EC2::Subnet: {moves: {Ipv6CidrBlocks: [Ipv6CidrBlock]}}
 EC2::VPC:
   identity: [DefaultNetworkAcl, DefaultSecurityGroup]
   stable: [CidrBlockAssociations, Ipv6CidrBlocks]
+EC2::VPCCidrBlock: {ref: [Id]}
 EC2::VPCEndpoint:
   moves: {DnsEntries: [DnsOptions, IpAddressType, PrivateDnsEnabled, SubnetIds], NetworkInterfaceIds: [SubnetIds]}
 EC2::Volume: {is: [snapshots], fixed: [AvailabilityZone, AvailabilityZoneId, Encrypted, KmsKeyId, SnapshotId]}
@@ -136,6 +145,8 @@ ElastiCache::ReplicationGroup:
     - {path: Properties/NodeGroupConfiguration, if: UpdatePolicy/UseOnlineResharding=true, effect: none}
 ElastiCache::ServerlessCache: {is: [stateful], stable: [Endpoint.Address, Endpoint.Port]}
 ElastiCache::User: {ref: [UserId], secret: [Passwords]}
+ElasticBeanstalk::ApplicationVersion: {ref: [Id]}
+ElasticBeanstalk::ConfigurationTemplate: {ref: [TemplateName]}
 ElasticLoadBalancing::LoadBalancer:
   interrupt: [AvailabilityZones, Subnets]
   identity: [CanonicalHostedZoneName, DNSName]
@@ -186,12 +197,13 @@ Lightsail::Bucket: {is: [stateful]}
 Lightsail::Database: {is: [stateful]}
 Lightsail::Disk: {is: [stateful]}
 Logs::LogGroup: {fixed: [LogGroupClass]}
+Logs::MetricFilter: {ref: [FilterName]}
 MPA::ApprovalTeam: {permissions: {}}
 MSK::Cluster: {is: [stateful]}
 MSK::ServerlessCluster: {is: [stateful]}
 MWAA::Environment: {replace: [NetworkConfiguration]}
 MemoryDB::Cluster: {is: [stateful], stable: [ClusterEndpoint.Address, ClusterEndpoint.Port]}
-Neptune::DBCluster: {is: [snapshots]}
+Neptune::DBCluster: {is: [snapshots], moves: {Port: [DBPort]}}
 Neptune::DBInstance: {interrupt: [DBInstanceClass]}
 NeptuneGraph::Graph: {is: [stateful]}
 NetworkManager::CoreNetwork: {permissions: {}}
@@ -257,7 +269,11 @@ SNS::TopicPolicy: {is: [outside-cloud-control]}
 SQS::QueuePolicy: {is: [outside-cloud-control]}
 SSM::Document:
   rules:
+    - {path: Properties/Attachments, if: Properties/UpdateMethod=NewVersion, effect: none}
     - {path: Properties/Content, if: Properties/UpdateMethod=NewVersion, effect: none}
+    - {path: Properties/DocumentFormat, if: Properties/UpdateMethod=NewVersion, effect: none}
+    - {path: Properties/TargetType, if: Properties/UpdateMethod=NewVersion, effect: none}
+    - {path: Properties/VersionName, if: Properties/UpdateMethod=NewVersion, effect: none}
 SageMaker::FeatureGroup: {is: [stateful]}
 SageMaker::NotebookInstance: {is: [stateful], interrupt: [VolumeSizeInGB]}
 ServiceCatalog::CloudFormationProvisionedProduct: {open: [Outputs.], moves: {RecordId: []}}

@@ -16,6 +16,7 @@ var (
 	secretName      = regexp.MustCompile(`(?i)(password|passphrase|secretstring|secretaccesskey|secretkey|privatekey|` +
 		`presharedkey|(client|app|consumer|shared)_?secret|secrettoken|(auth|access|refresh|bearer)token|apikeyvalue)$`)
 	parentName = regexp.MustCompile(`(Id|Arn|ARN|Name|Identifier)$`)
+	notParent  = regexp.MustCompile(`Role|Kms|KMS|Image`)
 	movingName = regexp.MustCompile(`Version|Revision|Latest|Last|Current|Status|State|Update|Modif|Active|Execution`)
 	stableName = regexp.MustCompile(`(Id|ID|Identifier|Arn|ARN|Name|Url|URL|Uri|Endpoint|Address|Port|Dns|Account|` +
 		`Owner|Region)$|^Creat(e|ed|ion)(At|By|Date|Time|Timestamp|DateTime|On)$`)
@@ -107,7 +108,8 @@ func deriveName(t *schema.Type) {
 	// The other parts of the identifier scope a name. Where the identifier is generated, a required parent does.
 	generated := !slices.Contains(t.Identifier, t.NameProperty)
 	for _, name := range slices.Sorted(maps.Keys(t.Properties)) {
-		parent := generated && createOnly(t, name) && slices.Contains(t.Required, name) && parentName.MatchString(name)
+		parent := generated && createOnly(t, name) && slices.Contains(t.Required, name) &&
+			parentName.MatchString(name) && !notParent.MatchString(name)
 		if name != t.NameProperty && (parent || slices.Contains(t.Identifier, name)) {
 			t.NameScope = append(t.NameScope, name)
 		}
@@ -157,10 +159,8 @@ func classify(t *schema.Type, a *schema.Attribute) {
 		if a.On = namesInARN(t); a.On == nil {
 			a.Behaviour = schema.Identity
 		}
-	case own == "Name" && changesInPlace(t, short+"Name"):
-		a.On = []string{short + "Name"}
-	case own == "Name" && changesInPlace(t, "Name"):
-		a.On = []string{"Name"}
+	case own == "Name" && t.NameProperty == "" && len(changingNames(t)) > 0:
+		a.On = changingNames(t)
 	case slices.Contains([]string{"Id", "ID", "Name", "Url", "Identifier"}, own):
 		a.Behaviour = schema.Identity
 	case stableName.MatchString(own) && !movingName.MatchString(own):
@@ -186,6 +186,13 @@ func classifyProperty(t *schema.Type, a *schema.Attribute, identifies bool) {
 	default:
 		a.Behaviour = schema.Stable
 	}
+}
+
+// changingNames lists the properties that may be the resource's name and can change in place.
+func changingNames(t *schema.Type) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Properties)), func(name string) bool {
+		return !strings.HasSuffix(name, "Name") || !changesInPlace(t, name)
+	})
 }
 
 // namesInARN lists the properties that can change in place and are part of the ARN.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/value"
@@ -86,7 +87,7 @@ var tagForms = map[string]schema.TagForm{
 func (db *specDB) addTo(t *schema.Type, attributes attributeShapes, inLint bool) {
 	r := db.resources[t.Name]
 	if r == nil {
-		t.Ref = t.Identifier
+		t.Ref = refParts(t)
 		return
 	}
 	// This package keeps stale marks for replacement, so they count only for what cfn-lint lacks.
@@ -104,12 +105,10 @@ func (db *specDB) addTo(t *schema.Type, attributes attributeShapes, inLint bool)
 	t.Required = root.Required
 
 	if len(r.PrimaryIdentifier) > 0 {
-		// A real identifier in the newer package shows that the type has since moved to the registry.
-		t.OutsideCloudControl = t.OutsideCloudControl && slices.Equal(t.Identifier, r.PrimaryIdentifier)
 		t.Identifier = dotted(r.PrimaryIdentifier)
 	}
-	if t.Ref = dotted(r.CfnRefIdentifier); t.Ref == nil && !t.OutsideCloudControl {
-		t.Ref = t.Identifier
+	if t.Ref = dotted(r.CfnRefIdentifier); t.Ref == nil {
+		t.Ref = refParts(t)
 	}
 	for name, a := range r.Attributes {
 		attributes[name] = db.shape(a.Type)
@@ -117,6 +116,14 @@ func (db *specDB) addTo(t *schema.Type, attributes attributeShapes, inLint bool)
 	t.ARN, t.Stateful = r.ArnTemplate, r.IsStateful
 	t.TagProperty, t.TagForm = r.TagInformation.TagPropertyName, tagForms[r.TagInformation.Variant]
 	t.Permissions = permissions(r)
+}
+
+// refParts is the identifier, unless that is a placeholder.
+func refParts(t *schema.Type) []string {
+	if t.OutsideCloudControl && slices.Equal(t.Identifier, []string{"Id"}) {
+		return nil
+	}
+	return t.Identifier
 }
 
 // addReplacements looks only so deep, since definitions are shared and recursive.
@@ -209,6 +216,9 @@ func permissions(r *specEntity) []schema.Permission {
 		mark := r.Properties[name].Scrutinizable
 		if slices.Contains([]string{"PolicyDocument", "Policy", "ResourcePolicy", "PolicyText"}, name) && mark == "" {
 			mark = r.Scrutinizable
+			if strings.HasSuffix(r.CloudFormationType, "::ResourcePolicy") {
+				mark = "ResourcePolicyResource"
+			}
 		}
 		switch {
 		case notAccessPolicy.MatchString(name):
