@@ -72,7 +72,8 @@ func TestAWSEffects(t *testing.T) {
 	const pk, gsi = `{'AttributeName':'pk','AttributeType':'S'}`, `{'AttributeName':'g','AttributeType':'S'}`
 	attributes := func(items ...string) string { return `{'AttributeDefinitions':[` + strings.Join(items, ",") + `]}` }
 	for _, tc := range []struct{ typ, before, after, policy, want string }{
-		{"S3::Bucket", `{}`, `{'BucketName':'a','ObjectLockEnabled':true}`, "", "BucketName replace; ObjectLockEnabled none"},
+		{"S3::Bucket", `{}`, `{'BucketName':'a','ObjectLockEnabled':true}`, "",
+			"BucketName replace; ObjectLockEnabled none"},
 		{"EC2::Instance", `{'InstanceType':'a'}`, `{'InstanceType':'b'}`, "", "InstanceType may-replace"},
 		{"EC2::Volume", `{}`, `{'Encrypted':true}`, "", "Encrypted not-allowed"},
 		{"CDK::Metadata", `{'Analytics':1}`, `{'Analytics':2}`, "", "Analytics none"},
@@ -114,7 +115,8 @@ func TestInitMetadataMayReplaceALaunchConfiguration(t *testing.T) {
 	before := schema.Definition{Metadata: read(t, `{'Note':1,'AWS::CloudFormation::Init':{'a':1}}`)}
 	after := schema.Definition{Metadata: read(t, `{'Note':2,'AWS::CloudFormation::Init':{'a':2}}`)}
 	got := aws(t, "AutoScaling::LaunchConfiguration").Diff(before, after)
-	if len(got) != 2 || got[0].Effect != schema.EffectNone || got[1].Effect != schema.EffectMayReplace || got[1].Reason == "" {
+	if len(got) != 2 || got[0].Effect != schema.EffectNone || got[1].Effect != schema.EffectMayReplace ||
+		got[1].Reason == "" {
 		t.Errorf("got %v", got)
 	}
 }
@@ -133,7 +135,8 @@ func TestAttributes(t *testing.T) {
 		{"SSM::Parameter", "Value", attribute{Name: "Value", Kind: text, Behaviour: schema.Echo, Property: "Value"}},
 		{"RDS::DBInstance", "Endpoint.Address", attribute{Name: "Endpoint.Address", Kind: text, Behaviour: schema.Stable}},
 		{"IAM::User", "Arn", attribute{Name: "Arn", Kind: text, On: []string{"Path"}}},
-		{"Route53::HostedZone", "NameServers", attribute{Name: "NameServers", Kind: value.KindList, Behaviour: schema.Stable}},
+		{"Route53::HostedZone", "NameServers",
+			attribute{Name: "NameServers", Kind: value.KindList, Behaviour: schema.Stable}},
 		{"CloudFormation::Stack", "Outputs.A", attribute{Name: "Outputs.A", Kind: text}},
 		{"Custom::Seed", "Any.Thing", attribute{Name: "Any.Thing"}},
 	} {
@@ -144,7 +147,8 @@ func TestAttributes(t *testing.T) {
 	if _, ok := aws(t, "S3::Bucket").Attribute("Url"); ok {
 		t.Error("a bucket has no Url")
 	}
-	if stream, _ := aws(t, "DynamoDB::Table").Attribute("StreamArn"); stream.MovedBy("Tags") || !stream.MovedBy("StreamSpecification") {
+	stream, _ := aws(t, "DynamoDB::Table").Attribute("StreamArn")
+	if stream.MovedBy("Tags") || !stream.MovedBy("StreamSpecification") {
 		t.Errorf("got %+v", stream)
 	}
 }

@@ -205,7 +205,8 @@ func TestDiffAgreesWithCompare(t *testing.T) {
 			return before.Properties.Known() && after.Properties.Known() &&
 				!value.Equal(selected(before.Properties, p), selected(after.Properties, p))
 		})
-		if (len(got) == 0) != (likeness == value.Same) || certain && likeness != value.Differs || fixedChanged && !replaces {
+		if (len(got) == 0) != (likeness == value.Same) || certain && likeness != value.Differs ||
+			fixedChanged && !replaces {
 			t.Fatalf("%v to %v is %v, but got %s", before.Properties, after.Properties, likeness, brief(got))
 		}
 	}
