@@ -1,0 +1,158 @@
+// Package store keeps the state of stacks between runs.
+//
+// A [Store] holds any number of stacks by name, each with its state, the journal of an operation that is under way,
+// and its events. It does all the encoding and sealing, on top of a [Backend] that only keeps bytes. [Memory] and
+// [Dir] are ready to use, and package storetest checks a backend of your own.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/execute/internal/journal"
+)
+
+// The refusals of a store, for errors.Is. See also [state.ErrDamaged], [state.ErrNewerFormat] and [state.ErrNoKey].
+var (
+	ErrLocked      = errors.New("another operation holds the lock")
+	ErrStale       = errors.New("the stack has changed since its state was read")
+	ErrUnfinished  = errors.New("an earlier operation has not finished")
+	ErrInvalidName = errors.New("invalid stack name")
+)
+
+// Backend keeps a few named files for each stack. It must be safe for concurrent use. The names that a Store gives
+// it have only letters, digits, '-', '_' and '.', and never start with a dot.
+type Backend interface {
+	// List returns the name of every stack that has a file, in any order. Other names do no harm.
+	List(ctx context.Context) ([]string, error)
+	// Read returns what was last written to the file, with all that was appended since. If it was never written, the
+	// error matches fs.ErrNotExist. It needs no lock.
+	Read(ctx context.Context, stack, file string) ([]byte, error)
+	// Lock gives the sole right to write a stack's files. If someone has it, Lock does not wait, and its error matches
+	// [ErrLocked]. There must be a way past a lock whose process has died.
+	Lock(ctx context.Context, stack string) (Lock, error)
+	// Locate tells people where a file is, for error messages.
+	Locate(stack, file string) string
+}
+
+// Lock is the right to write one stack's files. Its methods are called one at a time. Writes are durable when they
+// return, and fail once the lock is released or lost.
+type Lock interface {
+	// Write replaces the file, all at once or not at all.
+	Write(ctx context.Context, file string, data []byte) error
+	// Append adds to a file that this lock has written. If it fails, any first part of data may have been added.
+	Append(ctx context.Context, file string, data []byte) error
+	Unlock(ctx context.Context) error
+}
+
+// Store holds stacks by name. It is safe for concurrent use.
+type Store struct {
+	backend Backend
+	sealer  state.Sealer
+}
+
+// New returns a store on the backend. With a nil sealer it refuses to write a secret.
+func New(backend Backend, sealer state.Sealer) *Store { return &Store{backend, sealer} }
+
+// Backend returns what keeps the store's bytes.
+func (s *Store) Backend() Backend { return s.backend }
+
+// Sealer returns what seals the store's secrets, or nil.
+func (s *Store) Sealer() state.Sealer { return s.sealer }
+
+var validName = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_.]{0,127}$`)
+
+// CheckName returns an error that matches [ErrInvalidName] unless a store can hold a stack of that name.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return fmt.Errorf("%w %q: use up to 128 letters, digits and hyphens, starting with a letter", ErrInvalidName, name)
+	}
+	return nil
+}
+
+func (s *Store) files(name string) journal.Files {
+	return journal.Files{Reader: s.backend, Sealer: s.sealer, Stack: name}
+}
+
+func (s *Store) load(ctx context.Context, name string) (*journal.Saved, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	return s.files(name).Load(ctx)
+}
+
+// Load returns a stack's current state, or nil if the store never held it. A deleted stack stays as a record with the
+// status DELETE_COMPLETE. While an operation is under way, or after a crash, the state shows how far it got, and its
+// status ends in _IN_PROGRESS.
+func (s *Store) Load(ctx context.Context, name string) (*state.Stack, error) {
+	saved, err := s.load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return saved.Stack, nil
+}
+
+// List returns every stack, deleted ones too, in the order of their names.
+func (s *Store) List(ctx context.Context) ([]*state.Stack, error) { return s.others(ctx, "") }
+
+func (s *Store) others(ctx context.Context, except string) ([]*state.Stack, error) {
+	names, err := s.backend.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var stacks []*state.Stack
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		if name == except || CheckName(name) != nil {
+			continue
+		}
+		stack, err := s.Load(ctx, name)
+		if err != nil {
+			return nil, err
+		} else if stack != nil {
+			stacks = append(stacks, stack)
+		}
+	}
+	return stacks, nil
+}
+
+// Events returns a stack's history, oldest first. It includes that of earlier stacks of the same name.
+func (s *Store) Events(ctx context.Context, name string) ([]state.Event, error) {
+	saved, err := s.load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.files(name).Events(ctx, saved)
+}
+
+// Save stores an edited stack, with any events that tell of the edit, and returns it with its new revision. The stack's
+// Revision must be the stored one, or 0 for a stack that the store never held.
+func (s *Store) Save(ctx context.Context, stack *state.Stack, events ...state.Event) (_ *state.Stack, err error) {
+	if err := stack.Check(); err != nil {
+		return nil, err
+	} else if err := CheckName(stack.Name); err != nil {
+		return nil, err
+	}
+	lock, err := s.backend.Lock(ctx, stack.Name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock(context.WithoutCancel(ctx))) }()
+	switch saved, err := s.load(ctx, stack.Name); {
+	case err != nil:
+		return nil, err
+	case saved.Opening != nil || stack.Status.InProgress():
+		return nil, fmt.Errorf("stack %s: %w", stack.Name, ErrUnfinished)
+	case saved.Revision != stack.Revision:
+		return nil, fmt.Errorf("stack %s: %w: revision %d is now %d", stack.Name, ErrStale, stack.Revision, saved.Revision)
+	}
+	next := *stack
+	next.Revision++
+	if err := journal.NewLog(s.files(stack.Name), lock).Commit(ctx, &next, events); err != nil {
+		return nil, err
+	}
+	return &next, nil
+}
