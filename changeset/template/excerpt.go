@@ -117,9 +117,9 @@ func splitLines(text []byte, breaks *regexp.Regexp) []span {
 func nextSection(text []byte, offset int) int {
 	start := bytes.LastIndexByte(text[:offset], '\n') + 1
 	rest := text[start:]
-	indent := len(rest) - len(bytes.TrimLeft(rest, " \t"))
+	depth := len(rest) - len(bytes.TrimLeft(rest, " \t"))
 	for _, h := range heading.FindAllSubmatchIndex(rest, -1) {
-		if h[3]-h[2] < indent {
+		if h[3]-h[2] < depth {
 			return start + h[0]
 		}
 	}

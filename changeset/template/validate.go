@@ -161,9 +161,7 @@ func (c *checker) name(name string, v value.Value) {
 	if c.extensions && strings.Contains(name, "{") {
 		return // a loop over an unknown collection keeps its placeholder
 	}
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool {
-		return (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
-	}) {
+	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !isAlphanumeric(r) }) {
 		c.report(ErrInvalidName, v, name, fmt.Sprintf("the name %q must be made of letters and digits", name), "")
 	}
 }

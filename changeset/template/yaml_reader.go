@@ -17,6 +17,9 @@ import (
 )
 
 func (f *file) parseYAML() (value.Value, error) {
+	if v, ok := parseInPieces(f.source, f.text); ok {
+		return v, nil
+	}
 	root, err := decodeYAML(f.text)
 	var v value.Value
 	if err == nil {
