@@ -25,6 +25,8 @@ type Resource struct {
 	Outputs                             value.Value       // a map from attribute name, dots and all, to value
 	DeletionPolicy, UpdateReplacePolicy string            // as evaluated; "" if the template gives none
 	Dependencies                        []string          // logical ids
+	// StackTags are the stack's tags as the provider was last given them, if the type takes tags.
+	StackTags map[string]string
 	// Attempted holds the properties of an update that failed, which the resource may have taken on in part.
 	Attempted value.Value
 
@@ -72,22 +74,23 @@ func (r Resource) LogValue() slog.Value { return slog.StringValue(r.String()) }
 
 // resourceJSON is a Resource with its id as a value, which each encoder masks or seals like any other.
 type resourceJSON struct {
-	LogicalID           string      `json:"logical_id"`
-	Type                string      `json:"type"`
-	URN                 string      `json:"urn,omitzero"`
-	ID                  value.Value `json:"physical_id,omitzero"`
-	Ref                 value.Value `json:"ref,omitzero"`
-	Status              Status      `json:"status,omitzero"`
-	Properties          value.Value `json:"properties,omitzero"`
-	Metadata            value.Value `json:"metadata,omitzero"`
-	CreationPolicy      value.Value `json:"creation_policy,omitzero"`
-	UpdatePolicy        value.Value `json:"update_policy,omitzero"`
-	Outputs             value.Value `json:"outputs,omitzero"`
-	DeletionPolicy      string      `json:"deletion_policy,omitzero"`
-	UpdateReplacePolicy string      `json:"update_replace_policy,omitzero"`
-	Dependencies        []string    `json:"dependencies,omitempty"`
-	Attempted           value.Value `json:"attempted,omitzero"`
-	Child               *Stack      `json:"child,omitzero"`
+	LogicalID           string            `json:"logical_id"`
+	Type                string            `json:"type"`
+	URN                 string            `json:"urn,omitzero"`
+	ID                  value.Value       `json:"physical_id,omitzero"`
+	Ref                 value.Value       `json:"ref,omitzero"`
+	Status              Status            `json:"status,omitzero"`
+	Properties          value.Value       `json:"properties,omitzero"`
+	Metadata            value.Value       `json:"metadata,omitzero"`
+	CreationPolicy      value.Value       `json:"creation_policy,omitzero"`
+	UpdatePolicy        value.Value       `json:"update_policy,omitzero"`
+	Outputs             value.Value       `json:"outputs,omitzero"`
+	DeletionPolicy      string            `json:"deletion_policy,omitzero"`
+	UpdateReplacePolicy string            `json:"update_replace_policy,omitzero"`
+	Dependencies        []string          `json:"dependencies,omitempty"`
+	StackTags           map[string]string `json:"stack_tags,omitempty"`
+	Attempted           value.Value       `json:"attempted,omitzero"`
+	Child               *Stack            `json:"child,omitzero"`
 }
 
 // MarshalJSON writes the record for people to read, with secrets masked. Use [Marshal] to store it.
@@ -99,7 +102,7 @@ func (r *Resource) MarshalJSONTo(enc *jsontext.Encoder) error {
 	return json.MarshalEncode(enc, &resourceJSON{
 		r.LogicalID, r.Type, r.URN, r.ID(), r.Ref, r.Status,
 		in.Properties, in.Metadata, in.CreationPolicy, in.UpdatePolicy, r.Outputs,
-		r.DeletionPolicy, r.UpdateReplacePolicy, r.Dependencies, r.Attempted, r.Child,
+		r.DeletionPolicy, r.UpdateReplacePolicy, r.Dependencies, r.StackTags, r.Attempted, r.Child,
 	})
 }
 
@@ -113,7 +116,7 @@ func (r *Resource) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			Properties: j.Properties, Metadata: j.Metadata, CreationPolicy: j.CreationPolicy, UpdatePolicy: j.UpdatePolicy,
 		},
 		DeletionPolicy: j.DeletionPolicy, UpdateReplacePolicy: j.UpdateReplacePolicy,
-		Dependencies: j.Dependencies, Attempted: j.Attempted, Child: j.Child,
+		Dependencies: j.Dependencies, StackTags: j.StackTags, Attempted: j.Attempted, Child: j.Child,
 	}
 	r.SetID(j.ID)
 	return err

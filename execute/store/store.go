@@ -97,16 +97,14 @@ func (s *Store) Load(ctx context.Context, name string) (*state.Stack, error) {
 }
 
 // List returns every stack, deleted ones too, in the order of their names.
-func (s *Store) List(ctx context.Context) ([]*state.Stack, error) { return s.others(ctx, "") }
-
-func (s *Store) others(ctx context.Context, except string) ([]*state.Stack, error) {
+func (s *Store) List(ctx context.Context) ([]*state.Stack, error) {
 	names, err := s.backend.List(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var stacks []*state.Stack
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		if name == except || CheckName(name) != nil {
+		if CheckName(name) != nil {
 			continue
 		}
 		stack, err := s.Load(ctx, name)
