@@ -1,0 +1,144 @@
+package describe
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/preproc"
+)
+
+// The codes of the warnings that planning itself gives. Checks add more.
+const (
+	CodeTemplate         = "template"          // the file has something that AWS may read otherwise, such as an alias
+	CodeExistingFault    = "existing-fault"    // a fault that the before side has too
+	CodeUnknownAttribute = "unknown-attribute" // Fn::GetAtt names an attribute that the type lacks
+	CodeNotFound         = "not-found"         // an export or an output of another stack does not exist
+	CodeMayFail          = "may-fail"          // a fault that only execution, or only some parameter values, would meet
+)
+
+// settleFaults turns the after side's faults into errors, but for those that the before side has too.
+func (s *stackPlanner) settleFaults() {
+	for _, d := range s.stack.Template.Warnings() {
+		s.warn(CodeTemplate, s.addressOf(d), d)
+	}
+	if len(s.faults) == 0 {
+		return
+	}
+	var had []*template.Diagnostic
+	if s.old != nil && !s.strict {
+		eval := s.stack.Before
+		had = append(template.Diagnostics(eval.Template().Validate()), eval.Findings().Faults...)
+		_ = eval.Walk(s.ctx, func(r *preproc.Resource) { had = append(had, r.Faults...) }) // plan checks the context
+		for _, o := range eval.Outputs(s.ctx) {
+			had = append(had, o.Faults...)
+		}
+	}
+	s.sortFaults(s.faults, had)
+}
+
+// sortFaults makes a warning of each fault that is among those had, and returns how many others are errors.
+func (s *stackPlanner) sortFaults(faults, had []*template.Diagnostic) (errs int) {
+	old := faultSet(had)
+	for _, d := range faults {
+		// A value that the caller gives, or a limit, is no part of the template's past.
+		callers := s.prefix == "" && errors.Is(d, preproc.ErrParameterValue) || errors.Is(d, template.ErrLimit)
+		if old[faultKey(d)] && !callers {
+			s.warn(CodeExistingFault, s.addressOf(d), d)
+			continue
+		}
+		errs++
+		limitAgain := errors.Is(d, template.ErrLimit) && errors.Is(template.Join(s.planner.faults), template.ErrLimit)
+		if !limitAgain {
+			s.planner.faults = append(s.planner.faults, d)
+		}
+	}
+	return errs
+}
+
+// faultKey identifies a fault across an edit that moves it within its entry.
+func faultKey(d *template.Diagnostic) string {
+	if errors.Is(d, template.ErrCircularDependency) { // the same cycle may be entered at another link
+		return strings.Join(slices.Sorted(strings.SplitSeq(d.Subject, ", ")), " ")
+	}
+	return d.Path[:min(len(d.Path), 2)].Pointer() + " " + d.Message
+}
+
+func faultSet(diagnostics []*template.Diagnostic) map[string]bool {
+	set := make(map[string]bool, len(diagnostics))
+	for _, d := range diagnostics {
+		set[faultKey(d)] = true
+	}
+	return set
+}
+
+// addressOf returns the address of the resource, output or other entry that d lies in.
+func (s *stackPlanner) addressOf(d *template.Diagnostic) string {
+	if len(d.Path) < 2 {
+		return s.stack.Address
+	}
+	return s.prefix + d.Path[1]
+}
+
+// warnOfRisks warns of the risks that the edit brings in.
+func (s *stackPlanner) warnOfRisks(address string, risks, had []*template.Diagnostic) {
+	if len(risks) == 0 {
+		return
+	}
+	old := faultSet(had)
+	for _, d := range risks {
+		code := CodeMayFail
+		switch {
+		case old[faultKey(d)]:
+			continue
+		case errors.Is(d, preproc.ErrUnknownAttribute):
+			code = CodeUnknownAttribute
+		case errors.Is(d, preproc.ErrNotFound):
+			code = CodeNotFound
+		}
+		s.warn(code, address, d)
+	}
+}
+
+func (p *planner) warn(code, address string, d *template.Diagnostic) {
+	p.result.Warnings = append(p.result.Warnings, Warning{Code: code, Address: address, Pos: d.Pos, Message: d.Message, Fix: d.Hint})
+}
+
+func (p *planner) assume(kind AssumptionKind, subject string, pos value.Pos, format string, args ...any) {
+	p.result.Assumptions = append(p.result.Assumptions, Assumption{kind, subject, fmt.Sprintf(format, args...), pos})
+}
+
+// assumeInputs lists the root stack's parameters that were given no value, and what transforms cannot see.
+func (s *stackPlanner) assumeInputs() {
+	for _, note := range s.next.expansion.Notes {
+		s.assume(AssumedTransform, s.prefix+note.LogicalID, note.Pos, "%s", note.Message)
+	}
+	if s.prefix != "" {
+		return
+	}
+	for _, p := range s.stack.Parameters {
+		switch {
+		case s.strict:
+			s.result.Complete = s.result.Complete && p.Value.Known()
+		case p.Source == preproc.Defaulted:
+			s.assume(AssumedDefault, p.Name, p.Pos, "parameter %s has its default, %q", p.Name, p.Input)
+		case p.Source == preproc.Missing:
+			s.assume(AssumedParameter, p.Name, p.Pos, "parameter %s has no value, and is taken to stay as it is", p.Name)
+		}
+	}
+}
+
+// assumeLookups lists the questions about the world outside that got no answer.
+func (p *planner) assumeLookups() {
+	for _, a := range p.world.Answers() {
+		switch {
+		case !a.Value.Known():
+			p.result.Complete = false
+		case !a.Value.Exists() && !a.NotFound:
+			p.assume(AssumedLookup, a.Query.String(), value.Pos{}, "%v is not known, and is taken to stay as it is", a.Query)
+		}
+	}
+}

@@ -1,0 +1,253 @@
+package describe
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
+	"github.com/cfnset/cfnset/intrinsic"
+	"github.com/cfnset/cfnset/preproc"
+	"github.com/cfnset/cfnset/transform"
+)
+
+// child is one side of a nested stack, or why there is none.
+type child struct {
+	side *side
+	err  error
+}
+
+// fetched identifies a nested template, so that one which is used many times is parsed once.
+type fetched struct{ name, text string }
+
+// stackCost is what a nested stack counts for among the values of a hierarchy, besides those of its template.
+const stackCost = 500
+
+// oldChild returns the before side of a nested stack, which has no side if it does not exist.
+func (s *side) oldChild(id string) child {
+	r := s.resource(id)
+	if r == nil {
+		return child{}
+	}
+	c, done := s.nested[id]
+	if done {
+		return c
+	}
+	switch record := s.recorded[id]; {
+	case record == nil:
+		c = s.openChild(r)
+	case record.Child != nil:
+		c.side = s.storedSide(record.Child, s.childSite(r))
+	default:
+		c.err = fmt.Errorf("its deployed template %w", transform.ErrUnreachable)
+	}
+	s.nested[id] = c
+	return c
+}
+
+func (s *side) childSite(r *preproc.Resource) site {
+	digest := sha256.Sum256([]byte(s.ID + "/" + r.LogicalID))
+	name := fmt.Sprintf("%.114s-%.13s", s.Name+"-"+r.LogicalID, base32.StdEncoding.EncodeToString(digest[:]))
+	at := site{
+		Identity:  preproc.Identify(state.Identity{Name: name, Region: s.Region, Account: s.Account}),
+		prefix:    s.prefix + r.LogicalID + "/",
+		ancestors: append(slices.Clip(s.ancestors), s.source.Name()),
+		exists:    intrinsic.And(s.exists, r.Enabled),
+		tags:      inheritTags(s.tags, member(r.Properties, "Tags")),
+	}
+	for arn := range member(r.Properties, "NotificationARNs").Values() {
+		at.notifications = append(at.notifications, arn.String())
+	}
+	return at
+}
+
+// inheritTags adds a nested stack's list of tags to its parent's map of them.
+func inheritTags(parent, own value.Value) value.Value {
+	tags := parent
+	for tag := range own.Values() {
+		if !tag.Get("Key").IsScalar() {
+			tags = value.Value{}
+			break
+		}
+		tags = tags.With(tag.Get("Key").Text(), tag.Get("Value"))
+	}
+	if !tags.Exists() || own.Kind() == value.KindUnknown || parent.Kind() == value.KindUnknown {
+		return value.Apply(value.Call{Func: "Tags", Args: []value.Value{parent, own}, Type: value.KindMap})
+	}
+	return tags
+}
+
+// openChild fetches the template of a nested stack, and passes it its parameters.
+func (s *side) openChild(r *preproc.Resource) child {
+	t, err := s.fetch(member(r.Properties, "TemplateURL"))
+	at := s.childSite(r)
+	switch {
+	case err != nil:
+		return child{err: err}
+	case slices.Contains(at.ancestors, t.Name()):
+		return child{err: fmt.Errorf("%w: %s", ErrRecursiveStack, t.Name())}
+	case len(at.ancestors) > limits.StackDepth:
+		return child{err: limits.ErrStackDepth}
+	}
+	given, parameters := map[string]value.Value{}, member(r.Properties, "Parameters")
+	for name := range t.Section("Parameters").Keys() {
+		given[name] = member(parameters, name)
+	}
+	return child{side: s.newSide(at, t, given, s.fetcher)}
+}
+
+func (s *side) fetch(location value.Value) (*template.Template, error) {
+	if err := s.budget.Spend(0, 0); err != nil {
+		return nil, err
+	}
+	if s.fetcher == nil || !location.Exists() {
+		return nil, fmt.Errorf("its template %v %w", location, transform.ErrUnreachable)
+	}
+	name, data, err := s.fetcher.Fetch(s.ctx, s.source.Name(), location)
+	if err != nil {
+		return nil, err
+	}
+	key := fetched{name, string(data)}
+	t := s.children[key]
+	if t == nil {
+		if t, err = template.Parse(name, data); err != nil {
+			return nil, err
+		}
+		s.children[key] = t
+	}
+	return t, s.budget.Spend(stackCost+countValues(t.Root()), 0)
+}
+
+func countValues(v value.Value) int {
+	n := 1
+	for m := range v.Values() {
+		n += countValues(m)
+	}
+	return n
+}
+
+// planChild plans through a nested stack. If a side cannot be reached, the effect of changing it is unknown.
+func (s *stackPlanner) planChild(r *Resource) {
+	var old, next child
+	if r.Before != nil {
+		old = s.old.oldChild(r.LogicalID)
+	}
+	if r.After != nil {
+		next = s.next.openChild(r.After)
+	} else if r.OnRemove == Retain {
+		return
+	}
+	if old.err == nil && next.err == nil {
+		if old.side != nil && next.side != nil {
+			next.side.Identity = old.side.Identity
+		}
+		if old.side != nil || next.side != nil {
+			s.checkPassed(r, next.side)
+			r.Child = s.planStack(old.side, next.side)
+			r.Child.Settings = next.side.settings()
+		}
+		return
+	}
+	s.refuseChild(r, old.err, next.err)
+	reason := fmt.Sprint(firstError(next.err, old.err))
+	s.assume(AssumedTemplate, r.Address, r.Pos, "%s is taken to be unchanged while its URL and parameters are: %s", r.Address, reason)
+	if r.Before == nil || r.After == nil {
+		r.Effect = schema.EffectUnknown
+		return
+	}
+	for i, c := range r.Changes {
+		if c.Path[0] == "Properties" && (len(c.Path) == 1 || c.Path[1] == "TemplateURL" || c.Path[1] == "Parameters") {
+			r.Changes[i].Effect, r.Changes[i].Reason = schema.EffectUnknown, reason
+		}
+	}
+	if len(r.Changes) == 0 && (old.err == nil) != (next.err == nil) { // one side is known, and nothing says that the other is like it
+		url := member(r.After.Properties, "TemplateURL")
+		r.Changes = []Change{{
+			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url, Effect: schema.EffectUnknown, Reason: reason,
+			Causes: []value.Cause{{Kind: value.CauseLookup, Name: "the nested template", Pos: r.Pos}},
+		}}
+	}
+}
+
+func firstError(a, b error) error {
+	if a != nil {
+		return a
+	}
+	return b
+}
+
+// settings returns what is known of the settings that a nested stack inherits.
+func (s *side) settings() (settings state.Settings) {
+	if s == nil {
+		return settings
+	}
+	settings.NotificationARNs = s.notifications
+	for key, v := range s.tags.Fields() {
+		if settings.Tags == nil {
+			settings.Tags = map[string]string{}
+		}
+		if v.IsScalar() && !v.IsSecret() {
+			settings.Tags[key] = v.Text()
+		}
+	}
+	return settings
+}
+
+// refuseChild reports why a nested stack could not be opened, unless that is only for want of a way to reach it.
+func (s *stackPlanner) refuseChild(r *Resource, oldErr, nextErr error) {
+	place := func(err error) []*template.Diagnostic {
+		if !s.strict && errors.Is(err, transform.ErrUnreachable) {
+			return nil
+		}
+		diagnostics := template.Diagnostics(err)
+		for i, d := range diagnostics {
+			if d.Pos.Source == nil {
+				diagnostics[i] = &template.Diagnostic{
+					Kind: d.Kind, Err: d.Err, Pos: r.Pos, Path: value.Path{"Resources", r.LogicalID}, Subject: r.LogicalID,
+					Message: "nested stack " + r.Address + ": " + d.Message, Hint: d.Hint,
+				}
+			}
+		}
+		return diagnostics
+	}
+	if errors.Is(nextErr, ErrRecursiveStack) || errors.Is(oldErr, template.ErrLimit) {
+		s.sortFaults(place(firstError(nextErr, oldErr)), nil)
+	} else {
+		s.sortFaults(place(nextErr), place(oldErr))
+	}
+}
+
+// checkPassed warns of parameters that the parent passes and the child lacks, or the other way round.
+func (s *stackPlanner) checkPassed(r *Resource, next *side) {
+	if next == nil {
+		return
+	}
+	var problems []*template.Diagnostic
+	declared := next.source.Section("Parameters")
+	for name := range member(r.After.Properties, "Parameters").Keys() {
+		if !declared.Get(name).Exists() {
+			d := undeclared(name, next.source, declared.Keys())
+			d.Message, d.Pos = "nested stack "+r.Address+" has no parameter "+name, r.Pos
+			problems = append(problems, d)
+		}
+	}
+	if s.strict { // the child's own evaluation refuses those that are missing
+		s.faults = append(s.faults, problems...)
+		return
+	}
+	for name, declaration := range declared.Fields() {
+		if !next.given[name].Exists() && !declaration.Get("Default").Exists() {
+			problems = append(problems, &template.Diagnostic{
+				Kind: preproc.ErrMissingParameter, Pos: r.Pos, Subject: name,
+				Message: "nested stack " + r.Address + " is not passed its parameter " + name,
+			})
+		}
+	}
+	s.warnOfRisks(r.Address, problems, nil)
+}
