@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 
 	"golang.org/x/text/encoding/unicode"
@@ -48,12 +47,8 @@ func Parse(name string, data []byte) (*Template, error) {
 
 // Load reads the named file of fsys with [Parse].
 func Load(fsys fs.FS, name string) (*Template, error) {
-	f, err := fsys.Open(name)
+	data, err := limits.ReadFile(fsys, name)
 	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, limits.FileBytes+1))
-	if err = errors.Join(err, f.Close()); err != nil {
 		return nil, err
 	}
 	return Parse(name, data)
