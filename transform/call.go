@@ -190,7 +190,7 @@ func (c *call) passOver(fragment value.Value, reason string) {
 		fragment = value.Value{} // a snippet does not read its siblings, though it may read any parameter
 	}
 	c.unfinished, c.blind = true, true
-	c.Opaque = append(c.Opaque, Opaque{
+	c.cannotRun(Opaque{
 		Name: c.name, Path: c.path, Reason: reason, Pos: c.definition.Pos(),
 		Input: value.Map(
 			value.Field{Key: "Fragment", Value: fragment}, value.Field{Key: "Params", Value: c.params},

@@ -22,6 +22,8 @@ type expansion struct {
 	calls  int
 	blind  bool // a macro or a snippet was passed over, so the text is not what later transforms would really get
 	err    error
+
+	repeats map[string][]value.Value // by place and name, the inputs of each Opaque
 }
 
 // advance makes root the template that the next transform sees.
@@ -98,6 +100,27 @@ func (x *expansion) runAll(v value.Value, key string, path value.Path) value.Val
 		named = value.List(left...).At(named.Pos())
 	}
 	return fragment.With(key, named)
+}
+
+// cannotRun lists o. Those of one name at one place, as in a loop, make one entry.
+func (x *expansion) cannotRun(o Opaque) {
+	if x.repeats == nil {
+		x.repeats = map[string][]value.Value{}
+	}
+	if x.repeats[o.key()] = append(x.repeats[o.key()], o.Input); len(x.repeats[o.key()]) == 1 {
+		x.Opaque = append(x.Opaque, o)
+	}
+}
+
+func (o Opaque) key() string { return o.Path.Child(o.Name).Pointer() }
+
+func (x *expansion) result() *Result {
+	for i, o := range x.Opaque {
+		if inputs := slices.CompactFunc(x.repeats[o.key()], value.Equal); len(inputs) > 1 {
+			x.Opaque[i].Input = value.List(inputs...)
+		}
+	}
+	return x.Result
 }
 
 // spend counts all of v against the limits. It lies within depth containers.

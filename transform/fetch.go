@@ -58,13 +58,19 @@ func (f Files) Fetch(ctx context.Context, from string, location value.Value) (na
 // hole stands for an unknown part of a location.
 const hole = "\x00"
 
-func (f Files) locate(from string, location value.Value) (string, error) {
+// pattern returns a location's text, with a hole for each unknown part.
+func pattern(location value.Value) string {
 	text := location.Text()
 	for _, part := range location.Parts() {
 		if text += part.Text(); !part.Known() {
 			text += hole
 		}
 	}
+	return text
+}
+
+func (f Files) locate(from string, location value.Value) (string, error) {
+	text := pattern(location)
 	switch {
 	case f.FS == nil:
 		return "", unreachablef("no files were given")

@@ -122,7 +122,7 @@ func (e *extender) items(key, identifier string, loop value.Value, s scope) []it
 		var items []item
 		for v := range collection.Values() {
 			if v.IsScalar() {
-				items = append(items, item{identifier: identifier, value: v})
+				items = append(items, item{identifier: identifier, value: value.Concat(v)})
 			} else if v.Kind() != value.KindUnknown {
 				e.refuse(key, loop, s, "needs a list of strings, but it holds a "+v.Kind().String())
 			}
@@ -149,7 +149,7 @@ func (e *extender) unknownItem(key, identifier string, collection, loop value.Va
 		return nil
 	}
 	e.unfinished = true
-	e.Opaque = append(e.Opaque, Opaque{Name: key, Path: slices.Clone(s.path), Input: collection, Reason: doubt, Pos: loop.Pos()})
+	e.cannotRun(Opaque{Name: key, Path: slices.Clone(s.path), Input: collection, Reason: doubt, Pos: loop.Pos()})
 	member := value.Apply(value.Call{Func: "Each", Args: []value.Value{value.String(identifier), collection}, Type: value.KindString})
 	return []item{{identifier, member, doubt}}
 }

@@ -69,7 +69,7 @@ type Config struct {
 }
 
 // Opaque is a transform that could not be run, so that nothing is known of its result but that equal input gives
-// equal output.
+// equal output. No two have the same Name and Path.
 type Opaque struct {
 	Name   string      // of the transform, or the key of the loop
 	Path   value.Path  // of the map that it would rewrite; empty for the whole template
@@ -117,7 +117,7 @@ func Expand(ctx context.Context, t *template.Template, cfg Config) (*Result, err
 	if x.err != nil {
 		return nil, x.err
 	}
-	return x.Result, nil
+	return x.result(), nil
 }
 
 // hasEmbedded reports whether there is an Fn::Transform within v.

@@ -29,7 +29,6 @@ var (
 	replacePolicies  = []string{"Delete", "Retain", "Snapshot"}
 	outputKeys       = []string{"Value", "Description", "Export", "Condition"}
 	ruleKeys         = []string{"RuleCondition", "Assertions"}
-	assertionKeys    = []string{"Assert", "AssertDescription"}
 )
 
 // entry checks one member of a section.
@@ -129,12 +128,8 @@ func (c *checker) assertion(v value.Value) {
 	}
 	c.require(ErrStructure, v, "Assert")
 	c.each(v, func(key string, member value.Value) {
-		switch key {
-		case "Assert":
+		if key == "Assert" { // templates that AWS publishes have stray keys beside it
 			c.condition(member)
-		case "AssertDescription":
-		default:
-			c.unknownKey(ErrStructure, member, "a key of an assertion", key, assertionKeys)
 		}
 	})
 }
