@@ -1,8 +1,6 @@
 package transform
 
 import (
-	"context"
-	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,26 +11,9 @@ import (
 	"github.com/cfnset/cfnset/internal/suggest"
 )
 
-// hostedPrefix starts the TemplateURL of a nested stack whose template is AWS's own. The real URL is not published,
+// HostedPrefix starts the TemplateURL of a nested stack whose template is AWS's own. The real URL is not published,
 // so this one leads nowhere.
-const hostedPrefix = "https://hosted-by-aws.invalid/"
-
-//go:embed rotation.yaml
-var hostedRotation string
-
-// Hosted is the [Fetcher] of the nested stacks that AWS::SecretsManager adds. Their real templates are AWS's own, so
-// it gives a stand-in that has the same parameters and output. Any other location is [ErrUnreachable].
-type Hosted struct{}
-
-// Fetch returns the stand-in.
-func (Hosted) Fetch(_ context.Context, _ string, location value.Value) (name string, data []byte, err error) {
-	text := pattern(location)
-	if !strings.HasPrefix(text, hostedPrefix) {
-		return "", nil, ErrUnreachable
-	}
-	code := value.String(strings.TrimPrefix(location.String(), hostedPrefix)).AppendJSON(nil)
-	return location.String(), []byte(strings.Replace(hostedRotation, "CODE", string(code), 1)), nil
-}
+const HostedPrefix = "https://hosted-by-aws.invalid/"
 
 const hostedKey = "HostedRotationLambda"
 
@@ -72,7 +53,7 @@ func hostRotations(c *call, root value.Value) (Response, error) {
 		resource = resource.With("Properties", properties.With(hostedKey, value.Value{}).With("RotationLambdaARN", arn))
 		fields = append(fields, value.Field{Key: id, Value: resource}, value.Field{Key: stackID, Value: stack})
 		put(&answer.Origins, stackID, id)
-		answer.Notes = append(answer.Notes, Note{stackID, "its real template is AWS's own, so its resources are stand-ins", hosted.Pos()})
+		answer.Notes = append(answer.Notes, Note{stackID, "its template and its function's code are AWS's own", hosted.Pos()})
 	}
 	if answer.Origins != nil {
 		answer.Fragment = root.With("Resources", value.Map(fields...).At(resources.Pos()))
@@ -122,7 +103,7 @@ func (c *call) rotationStack(id string, schedule, hosted value.Value) (value.Val
 }
 
 func (c *call) rotationURL(expr value.Value) (value.Value, *template.Diagnostic) {
-	prefix := value.String(hostedPrefix + strings.TrimPrefix(c.name, "AWS::") + "/SecretsManager")
+	prefix := value.String(HostedPrefix + strings.TrimPrefix(c.name, "AWS::") + "/SecretsManager")
 	kind, err := c.evaluator().Eval(c.ctx, expr, nil)
 	if err == nil && !kind.Known() {
 		return single("Fn::Join", value.List(value.String(""), value.List(prefix, expr)), expr.Pos()), nil

@@ -227,15 +227,8 @@ Resources:
 	same(t, resources.Find("S", "Properties"), "{RotationLambdaARN: !GetAtt SHostedRotationLambda.Outputs.RotationLambdaARN}")
 	stack := resources.Get("SHostedRotationLambda")
 	same(t, value.List(stack.Get("DependsOn"), stack.Find("Properties", "Parameters", "functionName")), "[Db, rotate]")
-
-	_, data, err := transform.Hosted{}.Fetch(t.Context(), "", stack.Find("Properties", "TemplateURL"))
-	if err != nil || !strings.Contains(string(data), "SecretsManagerRDSMySQLRotationSingleUser") {
-		t.Fatalf("got %s, %v", data, err)
-	}
-	for name := range stack.Find("Properties", "Parameters").Keys() {
-		if !parse(string(data)).Section("Parameters").Get(name).Exists() {
-			t.Errorf("the stand-in lacks the parameter %s", name)
-		}
+	if url := stack.Find("Properties", "TemplateURL").Text(); !strings.HasSuffix(url, "/SecretsManagerRDSMySQLRotationSingleUser") {
+		t.Errorf("the template is %s", url)
 	}
 	for _, bad := range []string{
 		text + "      RotationLambdaARN: a", strings.Replace(text, "MySQL", "Redis", 1), strings.Replace(text, "VpcSubnetIds", "Runtime", 1),
