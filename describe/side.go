@@ -98,12 +98,14 @@ func (s *side) config() preproc.Config {
 }
 
 // expand runs the side's transforms. If they fail, the side stays as written.
-func (s *side) expand() {
+func (s *side) expand(previous *preproc.Evaluator) {
 	if s == nil || s.expansion != nil {
 		return
 	}
+	inputs := s.config()
+	inputs.Previous = previous // so that a value which a transform writes in keeps its cause
 	result, err := transform.Expand(s.ctx, s.source, transform.Config{
-		Inputs: s.config(), Fetcher: s.fetcher, Transforms: s.transforms, Tolerant: !s.strict,
+		Inputs: inputs, Fetcher: s.fetcher, Transforms: s.transforms, Tolerant: !s.strict,
 	})
 	if s.expansion, s.expandFaults = result, template.Diagnostics(err); err != nil {
 		s.leaveUnexpanded()
@@ -133,7 +135,7 @@ func (s *side) evaluate(resolver preproc.ResolverFunc, previous *preproc.Evaluat
 		return nil
 	}
 	if s.eval == nil {
-		s.expand()
+		s.expand(previous)
 		cfg := s.config()
 		cfg.Resolver, cfg.Previous, cfg.Lenient = resolver, previous, s.lenient()
 		s.eval = preproc.New(s.ctx, s.expansion.Template, cfg)

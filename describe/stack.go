@@ -54,10 +54,10 @@ func (s *stackPlanner) expand() bool {
 		// A value that either side hides is hidden on both, as it is likely to be the same.
 		s.old.secret, s.next.secret = preproc.NoEcho(s.next.source), preproc.NoEcho(s.old.source)
 	}
-	if s.old.expand(); s.next == nil {
+	if s.old.expand(nil); s.next == nil {
 		return true
 	}
-	s.next.expand()
+	s.next.expand(s.old.old())
 	var had []*template.Diagnostic
 	if s.old != nil {
 		had = s.old.expandFaults
