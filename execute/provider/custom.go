@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/execute/internal/props"
 )
 
 // CustomRequest is what CloudFormation sends to a custom resource, and has that form as JSON. Its properties hold
@@ -117,6 +118,9 @@ func (c custom) Update(ctx context.Context, req Request) (Result, error) {
 }
 
 func (c custom) send(ctx context.Context, kind string, req Request) (Result, error) {
+	if kind != "Delete" && !props.IsSet(req.Inputs.Get("ServiceToken")) {
+		return Result{}, Errorf(InvalidRequest, "%s", props.Failure([]string{props.Required(value.Path{"ServiceToken"})}))
+	}
 	seconds := int64(customSeconds)
 	if limit := req.Inputs.Get("ServiceTimeout"); limit.Exists() {
 		if seconds, _ = limit.Int(); seconds < 1 || seconds > customSeconds {

@@ -42,6 +42,9 @@ func (d *deriver) fault(at any, format string, args ...any) {
 }
 
 func (d *deriver) checkOptions(at any, f structs.Field, known ...string) {
+	if f.Name != "name" && slices.Contains(known, f.Name) {
+		d.fault(at, "%q is an option, so a comma must come before it", f.Name)
+	}
 	for _, option := range f.Options {
 		if option != "omitempty" && !slices.Contains(known, option) {
 			hint := suggest.Hint(option, slices.Values(known))
