@@ -207,7 +207,11 @@ func (v Value) Values() iter.Seq[Value] {
 // With returns a copy of the map v in which key has the given value; an absent one removes the key.
 // Anything but a map counts as an empty one. It copies the map, so build a large one with [Map].
 func (v Value) With(key string, member Value) Value {
-	return v.emptied(KindMap).fill(append(slices.Clip(v.members(KindMap)), Field{key, member}))
+	n := v.emptied(KindMap)
+	if n.rare != nil && n.rare.dropped != nil {
+		n.rare.dropped = slices.DeleteFunc(slices.Clone(n.rare.dropped), func(f Field) bool { return f.Key == key })
+	}
+	return n.fill(append(slices.Clip(v.members(KindMap)), Field{key, member}))
 }
 
 // Rewrite returns the list or map v with each member replaced by f's answer; an absent answer removes it.
@@ -230,7 +234,7 @@ func (v Value) Rewrite(f func(key string, member Value) Value) Value {
 	return v.emptied(v.n.kind).adopt(members)
 }
 
-// emptied returns an empty container with v's position and marks.
+// emptied returns an empty container with v's position, marks and causes.
 func (v Value) emptied(k Kind) *node {
 	n := &node{kind: k}
 	if v.n == nil {
@@ -243,6 +247,10 @@ func (v Value) emptied(k Kind) *node {
 	if causes := v.Causes(); causes != nil {
 		n.flags |= hasCauses
 		n.needRare().causes = causes
+	}
+	if v.n.rare != nil && len(v.n.rare.dropped) > 0 {
+		n.flags |= hasCauses
+		n.needRare().dropped = slices.Clip(v.n.rare.dropped)
 	}
 	return n
 }

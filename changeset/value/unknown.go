@@ -124,6 +124,9 @@ func Apply(c Call) Value {
 // Choose returns the value that c will pick, which is known if all its outcomes are the same.
 func Choose(c Choice) Value {
 	c.Cases = slices.Clone(c.Cases)
+	if c.Default != nil {
+		c.Default = new(*c.Default)
+	}
 	outcomes := c.outcomes()
 	t, alike, optional := term{choice: &c}, len(outcomes) > 0, false
 	var types []Kind

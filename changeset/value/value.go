@@ -9,6 +9,7 @@ package value
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 
 	"golang.org/x/exp/constraints"
@@ -114,11 +115,7 @@ func Int[T constraints.Integer](n T) Value {
 
 // Float returns the number f in its shortest exact spelling, with no exponent.
 func Float[T constraints.Float](f T) Value {
-	bits := 64
-	if _, single := any(f).(float32); single {
-		bits = 32
-	}
-	return Number(strconv.FormatFloat(float64(f), 'f', -1, bits))
+	return Number(strconv.FormatFloat(float64(f), 'f', -1, reflect.TypeFor[T]().Bits()))
 }
 
 // Kind returns v's kind.

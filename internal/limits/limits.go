@@ -33,10 +33,10 @@ type Budget struct{ values, text atomic.Int64 }
 
 // Spend adds to the counts and refuses once either is past its limit. Call it before allocating.
 func (b *Budget) Spend(values, text int) error {
-	if b.values.Add(int64(values)) > Values {
+	if b.values.Add(int64(min(values, Values+1))) > Values { // the min keeps a huge amount from wrapping the count
 		return ErrValues
 	}
-	if b.text.Add(int64(text)) > Text {
+	if b.text.Add(int64(min(text, Text+1))) > Text {
 		return ErrText
 	}
 	return nil
