@@ -202,3 +202,14 @@ func (o *Object) Edit(f func(*state.Stack)) Change {
 	}
 	return Change{Object: o.Number, Stack: header}
 }
+
+// Children returns the stack's live nested stacks.
+func (o *Object) Children() (stacks []*Object) {
+	for _, m := range o.live {
+		if m.Stack != nil {
+			stacks = append(stacks, m)
+		}
+	}
+	slices.SortFunc(stacks, func(a, b *Object) int { return cmp.Compare(a.Resource.LogicalID, b.Resource.LogicalID) })
+	return stacks
+}
