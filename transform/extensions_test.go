@@ -125,6 +125,25 @@ func TestALoopOverAnUnknownCollectionIsExpandedOnce(t *testing.T) {
 	}
 }
 
+func TestAReaderOfOneCopyDependsOnTheDeferredResource(t *testing.T) {
+	result := expand(t, extended+`
+  Fn::ForEach::L: [I, !Ref Open, {"Q${I}": {Type: T}}]
+  First: {Type: T, Properties: {V: !Ref Qa}}
+  Second: {Type: T, Properties: {V: !Ref Qb}}
+  Third: {Type: T, Properties: {V: !Sub "${Qa.Arn}/${!Qa}"}}
+  Fourth: {Type: T, Properties: {V: !GetAtt Qa.Arn}}
+`, transform.Config{Tolerant: true})
+	eval := preproc.New(t.Context(), result.Template, preproc.Config{})
+	var before value.Value
+	for _, id := range []string{"First", "Second", "Third", "Fourth"} {
+		r := eval.Resource(t.Context(), id)
+		if fmt.Sprint(r.Dependencies) != "[Q${I}]" || r.Err() != nil || value.Equal(before, r.Properties) {
+			t.Errorf("%s is %v and depends on %v: %v", id, r.Properties, r.Dependencies, r.Err())
+		}
+		before = r.Properties
+	}
+}
+
 func TestAValueThatIsWrittenInKeepsItsCause(t *testing.T) {
 	text := extended + "{R: {V: !Join ['', !Ref Names]}}"
 	inputs := preproc.Config{

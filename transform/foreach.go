@@ -223,10 +223,7 @@ func (it item) as(written string) value.Value {
 
 // sub is expand for the operand of Fn::Sub. Items go into the text, or among the variables if they cannot.
 func (e *extender) sub(operand value.Value, s scope) (_ value.Value, plain bool) {
-	text, vars := operand, value.Map()
-	if operand.Kind() == value.KindList && operand.Len() == 2 {
-		text, vars = operand.Index(0), operand.Index(1)
-	}
+	text, vars := subArguments(operand)
 	if len(s.items) == 0 || text.Kind() != value.KindString || text.IsSecret() || vars.Kind() != value.KindMap {
 		return e.expand(operand, s)
 	}
