@@ -1,64 +1,48 @@
 package describe
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
-// explain returns the causes of a change at path within an entry: those that its value carries, and the edit if its
-// own text changed. before and after are the entry as written.
-func explain(path value.Path, before, after value.Value, carried []value.Cause) []value.Cause {
-	pos := after.Pos()
+// entry is a resource or an output as written on both sides, and as evaluated on the after side.
+type entry struct{ before, after, evaluated value.Value }
+
+// explain returns the causes of a change at path: those that its value carries, and the edit if its own text changed.
+func (e entry) explain(path value.Path, carried []value.Cause) []value.Cause {
+	pos := e.after.Pos()
 	for _, step := range path {
-		if isCall(after) || after.Len() == 0 {
+		// Where items dropped out of a list, an index no longer says which was written where.
+		if isCall(e.after) || e.after.Len() == 0 || e.after.Kind() == value.KindList && e.after.Len() != e.evaluated.Len() {
 			break
 		}
-		if isCall(before) {
-			before = value.Value{}
-		}
-		before, after = descend(before, after, step)
-		if at := after.Pos(); at.Line > 0 {
-			pos = at
-		} else if at := before.Pos(); at.Line > 0 && !after.Exists() {
+		e = e.descend(step)
+		if at := cmp.Or(e.after, e.before).Pos(); at.Line > 0 {
 			pos = at
 		}
 	}
 	switch {
-	case !identical(before, after) && (len(carried) == 0 || !value.Equal(before, after)):
-		return append([]value.Cause{{Kind: value.CauseEdit, Name: path.String(), Pos: pos}}, carried...)
-	case len(carried) == 0:
+	case len(carried) == 0 && identical(e.before, e.after):
 		return []value.Cause{{Kind: value.CauseLookup, Name: "what it reads", Pos: pos}}
+	case len(carried) == 0 || !value.Equal(e.before, e.after):
+		return append([]value.Cause{{Kind: value.CauseEdit, Name: path.String(), Pos: pos}}, carried...)
 	}
 	return carried
 }
 
-// descend takes one step into the text of both sides. In a list that grew or shrank, an item that was not edited
-// stands at the same distance from one end or the other.
-func descend(before, after value.Value, step string) (value.Value, value.Value) {
-	i, err := strconv.Atoi(step)
-	if err != nil || after.Kind() != value.KindList {
-		return before.Get(step), after.Get(step)
-	}
-	for item := range after.Values() {
-		if call := item.Field(0); call.Key == "Fn::If" || call.Value.Text() == "AWS::NoValue" {
-			// Items may have dropped out, so the index says little: the list as a whole is the place.
-			return wrap(before), wrap(after)
+// descend takes one step in. In a list that grew or shrank, an item that was not edited stands at the same distance
+// from one end or the other.
+func (e entry) descend(step string) entry {
+	next := entry{e.before.Find(step), e.after.Find(step), e.evaluated.Find(step)}
+	if i, err := strconv.Atoi(step); err == nil && e.before.Len() < e.after.Len() {
+		if shifted := e.before.Index(i + e.before.Len() - e.after.Len()); value.Equal(shifted, next.after) {
+			next.before = shifted
 		}
 	}
-	if shifted := before.Index(i + before.Len() - after.Len()); before.Len() < after.Len() && value.Equal(shifted, after.Index(i)) {
-		return shifted, after.Index(i)
-	}
-	if before.Len() > after.Len() {
-		return wrap(before), wrap(after).At(after.Index(min(i, after.Len()-1)).Pos())
-	}
-	return before.Index(i), after.Index(i)
-}
-
-// wrap makes v look like a call, which a path does not lead into.
-func wrap(v value.Value) value.Value {
-	return value.Map(value.Field{Key: "Fn::", Value: v}).At(v.Pos())
+	return next
 }
 
 func isCall(v value.Value) bool {
@@ -68,13 +52,8 @@ func isCall(v value.Value) bool {
 
 // explainExistence returns why an entry of a section is, or may be, added or removed.
 func (s *stackPlanner) explainExistence(section, name string) []value.Cause {
-	var before, after value.Value
-	if s.old != nil {
-		before = s.stack.Before.Template().Section(section).Get(name)
-	}
-	if s.next != nil {
-		after = s.stack.After.Template().Section(section).Get(name)
-	}
+	before := s.stack.Before.Template().Section(section).Get(name)
+	after := s.stack.After.Template().Section(section).Get(name)
 	condition := after.Get("Condition")
 	edit := value.Cause{Kind: value.CauseEdit, Name: section + "." + name, Pos: after.Pos()}
 	switch {

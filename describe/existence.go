@@ -27,42 +27,55 @@ func (s *stackPlanner) decide(r *Resource) {
 	if r.Before == r.After && len(r.Changes) == 0 && r.Child == nil {
 		return
 	}
-	before, after := s.exists(s.old, r.Before), s.exists(s.next, r.After)
 	change := Unchanged
 	if r.Before != nil && r.After != nil {
 		change = modification(r)
 	}
-	actions := possibleActions(before, after, change)
+	presence := s.presence(s.exists(s.old, r.Before), s.exists(s.next, r.After))
+	actions := presence.actions(change)
 	if len(actions) == 0 {
 		return
 	}
-	r.Action, r.Otherwise = actions[0], actions[1:]
-	if r.May(Add) || r.May(Remove) {
+	r.Action, r.Otherwise, r.Deferred = actions[0], actions[1:], presence.deferred
+	if presence.mayAdd || presence.mayRemove {
 		r.Causes = s.explainExistence("Resources", r.LogicalID)
 	}
-	if r.Deferred = deferral(before, after); r.Deferred != "" || len(r.Changes) == 0 {
-		return
-	}
-	selectors := make([]value.Value, len(r.Changes))
-	for i, c := range r.Changes {
-		if selectors[i] = c.HangsOn; !c.HangsOn.Exists() {
-			return // this one happens in any case
+	if r.Deferred == "" && all(r.Changes, func(c Change) bool { return c.HangsOn.Exists() }) {
+		var selectors []value.Value
+		for _, c := range r.Changes {
+			selectors = append(selectors, c.HangsOn)
 		}
+		r.Deferred = deferral(selectors...)
 	}
-	r.Deferred = deferral(selectors...)
 }
 
-// possibleActions lists what may happen to something that exists if before is true and is to exist if after is,
-// the most drastic first. change is what happens if both are.
-func possibleActions(before, after value.Value, change Action) []Action {
+// presence is how something's existence changes.
+type presence struct {
+	mayRemove, mayAdd bool
+	deferred          string
+}
+
+// presence compares two booleans that may be unknown. Many resources share a condition, so answers are kept.
+func (s *stackPlanner) presence(before, after value.Value) presence {
+	pair := [2]value.Value{before, after}
+	p, ok := s.presences[pair]
+	if !ok {
+		p = presence{!implies(before, after, implicationDepth), !implies(after, before, implicationDepth), deferral(before, after)}
+		s.presences[pair] = p
+	}
+	return p
+}
+
+// actions lists what may happen, the most drastic first. change is what happens if it exists on both sides.
+func (p presence) actions(change Action) []Action {
 	var actions []Action
-	if !implies(before, after, implicationDepth) {
+	if p.mayRemove {
 		actions = append(actions, Remove)
 	}
 	if change != Unchanged && change != Update {
 		actions = append(actions, change)
 	}
-	if !implies(after, before, implicationDepth) {
+	if p.mayAdd {
 		actions = append(actions, Add)
 	}
 	if change == Update {

@@ -42,8 +42,17 @@ func (s *stackPlanner) settleFaults() {
 
 // sortFaults makes a warning of each fault that is among those had, and returns how many others are errors.
 func (s *stackPlanner) sortFaults(faults, had []*template.Diagnostic) (errs int) {
-	old := faultSet(had)
+	old, reported := faultSet(had), map[string]bool{}
 	for _, d := range faults {
+		place := d.Pos.String() + d.Path.Pointer()
+		if reported[place] && d.Func == "" && errors.Is(d, template.ErrMalformedIntrinsic) {
+			continue // validation has said it already
+		}
+		reported[place] = true
+		if s.asksForInput(d) {
+			s.warn(CodeMayFail, s.addressOf(d), &template.Diagnostic{Pos: d.Pos, Message: d.Message, Hint: "give the parameters values"})
+			continue
+		}
 		// A value that the caller gives, or a limit, is no part of the template's past.
 		callers := s.prefix == "" && errors.Is(d, preproc.ErrParameterValue) || errors.Is(d, template.ErrLimit)
 		if old[faultKey(d)] && !callers {
@@ -57,6 +66,13 @@ func (s *stackPlanner) sortFaults(faults, had []*template.Diagnostic) (errs int)
 		}
 	}
 	return errs
+}
+
+// asksForInput reports whether d is a new rule that fails on nothing but the defaults that Diff assumed. Such a rule
+// is how a template demands one of several parameters.
+func (s *stackPlanner) asksForInput(d *template.Diagnostic) bool {
+	return errors.Is(d, preproc.ErrRuleFailed) && !s.strict && s.prefix == "" && len(s.parameters) == 0 &&
+		!s.stack.Before.Template().Section("Rules").Get(d.Subject).Exists()
 }
 
 // faultKey identifies a fault across an edit that moves it within its entry.

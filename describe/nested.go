@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/state"
@@ -166,7 +167,7 @@ func (s *stackPlanner) planChild(r *Resource) {
 			r.Changes[i].Effect, r.Changes[i].Reason = schema.EffectUnknown, reason
 		}
 	}
-	if len(r.Changes) == 0 && (old.err == nil) != (next.err == nil) { // one side is known, and nothing says that the other is like it
+	if len(r.Changes) == 0 && (old.err == nil) != (next.err == nil) { // nothing says that the other side is the same
 		url := member(r.After.Properties, "TemplateURL")
 		r.Changes = []Change{{
 			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url, Effect: schema.EffectUnknown, Reason: reason,
@@ -201,8 +202,10 @@ func (s *side) settings() (settings state.Settings) {
 
 // refuseChild reports why a nested stack could not be opened, unless that is only for want of a way to reach it.
 func (s *stackPlanner) refuseChild(r *Resource, oldErr, nextErr error) {
+	// A template that is AWS's own is out of everyone's reach, so its stack goes to a provider as a whole.
+	hosted := r.After != nil && strings.HasPrefix(member(r.After.Properties, "TemplateURL").Text(), transform.HostedPrefix)
 	place := func(err error) []*template.Diagnostic {
-		if !s.strict && errors.Is(err, transform.ErrUnreachable) {
+		if (!s.strict || hosted) && errors.Is(err, transform.ErrUnreachable) {
 			return nil
 		}
 		diagnostics := template.Diagnostics(err)

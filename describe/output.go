@@ -52,13 +52,15 @@ func (s *stackPlanner) planOutput(before, after preproc.Output) *Output {
 		}{{"Value", before.Value, after.Value}, {"Export", before.Export, after.Export}} {
 			if likeness := value.Compare(part.before, part.after); likeness != value.Same {
 				worst, change = max(worst, likeness), Update
-				o.Causes = append(o.Causes, explain(value.Path{part.key}, before.Source, after.Source, part.after.AllCauses())...)
+				written := entry{before: before.Source, after: after.Source}
+				o.Causes = append(o.Causes, written.explain(value.Path{part.key}, part.after.AllCauses())...)
 			}
 		}
 		o.Certain = worst != value.Maybe
 	}
-	if actions := possibleActions(had, has, change); len(actions) > 0 {
-		o.Action, o.Deferred = actions[0], deferral(had, has)
+	presence := s.presence(had, has)
+	if actions := presence.actions(change); len(actions) > 0 {
+		o.Action, o.Deferred = actions[0], presence.deferred
 		if o.Action != Update {
 			o.Causes = slices.Concat(s.explainExistence("Outputs", o.Name), o.Causes)
 		}

@@ -206,6 +206,9 @@ func (p *Plan) Resource(address string) *Resource {
 // HasChanges reports whether the plan changes, or may change, anything.
 func (p *Plan) HasChanges() bool { return p.Root.Action != Unchanged }
 
+// Sides gives the tree of the stack's two templates, after transforms, and the values of its nodes.
+func (s *Stack) Sides() preproc.Sides { return preproc.Sides{Before: s.Before, After: s.After} }
+
 // Output searches for the output of that name, and returns nil if there is none.
 func (s *Stack) Output(name string) *Output {
 	if i := slices.IndexFunc(s.Outputs, func(o *Output) bool { return o.Name == name }); i >= 0 {

@@ -55,6 +55,11 @@ func (p *planner) plan(before, after *template.Template) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if after != nil {
+		if err := opened(p.deployed); err != nil {
+			return nil, err
+		}
+	}
 	root := site{Identity: id, notifications: settings.NotificationARNs, tags: tagMap(settings.Tags), exists: always}
 	old, next := p.rootSides(root, before, after)
 	if len(p.faults) == 0 {
@@ -74,6 +79,20 @@ func (p *planner) plan(before, after *template.Template) (*Plan, error) {
 	}
 	p.result.Answers = p.world.Answers()
 	return p.result, nil
+}
+
+// opened refuses a state with inputs that are still sealed, since nothing could be compared with them.
+func opened(deployed *state.Stack) error {
+	var inputs []value.Value
+	for s := range deployed.Stacks() {
+		for _, p := range s.Parameters {
+			inputs = append(inputs, p.Value)
+		}
+		for _, r := range s.Resources {
+			inputs = append(inputs, r.Ref, r.Inputs.Properties, r.Inputs.Metadata)
+		}
+	}
+	return state.Opened(inputs...)
 }
 
 // identify returns the identity and the settings that the root stack will have.

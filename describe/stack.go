@@ -16,6 +16,7 @@ type stackPlanner struct {
 	stack     *Stack
 	prefix    string
 	planned   map[string]*Resource
+	presences map[[2]value.Value]presence
 	opaque    map[string][]Change // by logical id, what macros that could not be run may have done
 
 	// calm is set when parameters, mappings and conditions are the same on both sides, so that a resource can
@@ -29,7 +30,10 @@ func (p *planner) planStack(old, next *side) *Stack {
 	if next == nil {
 		present = old
 	}
-	s := &stackPlanner{planner: p, old: old, next: next, prefix: present.prefix, planned: map[string]*Resource{}}
+	s := &stackPlanner{
+		planner: p, old: old, next: next, prefix: present.prefix,
+		planned: map[string]*Resource{}, presences: map[[2]value.Value]presence{},
+	}
 	s.stack = &Stack{Address: strings.TrimSuffix(s.prefix, "/"), Identity: present.Identity}
 	if old != nil {
 		s.stack.Prior = old.stored

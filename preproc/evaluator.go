@@ -146,8 +146,13 @@ func (e *Evaluator) WithResolver(r Resolver) *Evaluator {
 	return &clone
 }
 
-// Template returns the template that e evaluates.
-func (e *Evaluator) Template() *template.Template { return e.template }
+// Template returns the template that e evaluates, or nil if e is.
+func (e *Evaluator) Template() *template.Template {
+	if e == nil {
+		return nil
+	}
+	return e.template
+}
 
 // Stack returns the identity of the stack, defaults filled in.
 func (e *Evaluator) Stack() state.Identity { return e.cfg.Stack }

@@ -44,7 +44,10 @@ func NoEcho(t *template.Template) []string {
 }
 
 func (f *frame) bindParameters() {
-	secret := append(NoEcho(f.template), f.cfg.Secret...)
+	secret := map[string]bool{}
+	for _, name := range append(NoEcho(f.template), f.cfg.Secret...) {
+		secret[name] = true
+	}
 	var previous map[string]Parameter
 	if f.cfg.Previous != nil {
 		previous = map[string]Parameter{}
@@ -57,7 +60,7 @@ func (f *frame) bindParameters() {
 			continue
 		}
 		f.enter("Parameters", name, declaration)
-		p := f.bind(name, declaration, slices.Contains(secret, name))
+		p := f.bind(name, declaration, secret[name])
 		if previous != nil {
 			p.Value = explainParameter(previous[name], p)
 		}

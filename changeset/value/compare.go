@@ -121,17 +121,31 @@ func (c *comparer) unknowns(a, b Value) Likeness {
 	case ta.origin != nil && tb.origin != nil:
 		return compareOrigins(*ta.origin, *tb.origin)
 	}
-	pair := [2]*term{ta, tb}
+	if last := ta.last.Load(); last != nil && last.other == tb {
+		return last.likeness
+	}
+	pair, known := [2]*term{ta, tb}, len(c.memo)
 	result, ok := c.memo[pair]
-	if !ok {
-		result = c.terms(a, b)
-		if c.memo == nil {
-			c.memo = map[[2]*term]Likeness{}
-		}
-		c.memo[pair] = result
+	if ok {
+		return result
+	}
+	if result = c.terms(a, b); c.memo == nil {
+		c.memo = map[[2]*term]Likeness{}
+	}
+	if c.memo[pair] = result; len(c.memo)-known > costly {
+		ta.last.Store(&verdict{tb, result})
 	}
 	return result
 }
+
+// verdict is the outcome of a costly comparison. A deep condition is compared again for every Fn::If that uses it.
+type verdict struct {
+	other    *term
+	likeness Likeness
+}
+
+// costly is the number of pairs of terms past which a comparison's verdict is kept.
+const costly = 8
 
 func compareOrigins(a, b Origin) Likeness {
 	switch {

@@ -3,6 +3,7 @@ package value
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // OriginKind tells what sort of thing an unknown waits for.
@@ -59,6 +60,7 @@ type term struct {
 	parts  []Value
 	choice *Choice
 	call   *Call
+	last   *atomic.Pointer[verdict]
 }
 
 func (v Value) term() *term {
@@ -94,10 +96,11 @@ func (c *Choice) outcomes() []Value {
 func newUnknown(t term) Value {
 	all := &struct {
 		node
-		own rare
-		t   term
+		own  rare
+		t    term
+		last atomic.Pointer[verdict]
 	}{node: node{kind: KindUnknown, flags: hasUnknown}, t: t}
-	all.rare, all.own.term = &all.own, &all.t
+	all.rare, all.own.term, all.t.last = &all.own, &all.t, &all.last
 	var causes []Cause
 	for _, operand := range t.operands() {
 		if operand.HasSecret() {
