@@ -124,15 +124,15 @@ func (e *evaluation) Attribute(logicalID, name string) (value.Value, error) {
 	t := e.op.facts(r.Type)
 	reason := fmt.Sprintf("Resource type %s does not support attribute {%s}", r.Type, name)
 	switch _, listed := t.Attribute(name); {
-	case t != nil && t.Custom:
-		reason = fmt.Sprintf("Vendor response doesn't contain %s attribute", name)
 	case t != nil && t.Nested:
 		reason = fmt.Sprintf("Output '%s' not found in stack '%s'", strings.TrimPrefix(name, outputPrefix), r.PhysicalID)
 	case t == nil || listed:
 		if v, err := e.fetch(logicalID, name); err != nil || v.Exists() {
 			return v, err
 		}
-		reason = fmt.Sprintf("Attribute '%s' does not exist", name)
+		if reason = fmt.Sprintf("Attribute '%s' does not exist", name); t != nil && t.Custom {
+			reason = fmt.Sprintf("Vendor response doesn't contain %s attribute", name)
+		}
 	}
 	return value.Value{}, &template.Diagnostic{Kind: preproc.ErrUnknownAttribute, Subject: name, Message: reason}
 }

@@ -148,7 +148,7 @@ func (o *operation) run(ctx context.Context) (*Result, error) {
 		case state.CreateInProgress, state.UpdateInProgress:
 			_ = o.forward(root, o.intent.Target) // here and below, the new status tells what came of it
 		case state.UpdateRollbackInProgress:
-			_ = o.restore(root, o.stable())
+			_ = o.restore(root, o.stable(), o.intent.Target)
 		case state.UpdateCleanupInProgress:
 			o.cleanUp(root, nil)
 		case state.UpdateRollbackCleanupInProgress:

@@ -86,6 +86,8 @@ func (c *config) describe(in state.Identity, action provider.Action, before, aft
 	return change
 }
 
+func (t *transition) announced() bool { return t.allowed == provider.Update || t.mayReplace() }
+
 func (t *transition) mayReplace() bool {
 	return t.allowed == provider.Replace || t.allowed == provider.MaybeReplace
 }
@@ -101,7 +103,7 @@ func (t *transition) alter() error {
 			worst, call = d, true
 		}
 	}
-	announced := t.allowed == provider.Update || t.mayReplace()
+	announced := t.announced()
 	stale := have.Attempted.Exists() || !maps.Equal(have.StackTags, t.want.StackTags)
 	if p, _ := t.providers.Provider(t.kind); announced && stale && p != nil && provider.Can(p, provider.OpUpdate) {
 		call = true
@@ -138,7 +140,9 @@ func (t *transition) permit(action stackpolicy.Action) error {
 func (t *transition) touch(aloud, modified bool) error {
 	have := t.current.Resource
 	r := t.want
-	r.Status, r.Attempted, r.StackTags = have.Status, have.Attempted, have.StackTags
+	if r.Status, r.Attempted = have.Status, (value.Value{}); !t.announced() {
+		r.Attempted, r.StackTags = have.Attempted, have.StackTags
+	}
 	secrets := secretsOf(t.in.Stack, provider.Request{Inputs: r.Inputs.Properties}) // an input may have become one
 	r.Ref, r.Outputs = secrets.mark(have.Ref), secrets.mark(have.Outputs)
 	r.SetID(secrets.mark(have.ID()))
@@ -156,7 +160,7 @@ func (t *transition) touch(aloud, modified bool) error {
 		}
 		return t.finish(provider.Update, journal.Change{Object: t.current.Number, Resource: &r})
 	}
-	if r.Status != have.Status || r.URN != have.URN || !samePolicies(have, &r) ||
+	if r.Status != have.Status || r.URN != have.URN || !samePolicies(have, &r) || !maps.Equal(have.StackTags, r.StackTags) ||
 		!slices.Equal(have.Dependencies, r.Dependencies) || !identical(have.Inputs, r.Inputs) {
 		t.change(journal.Change{Object: t.current.Number, Resource: &r})
 	}

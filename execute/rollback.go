@@ -19,6 +19,7 @@ type restoration struct {
 	*operation
 	sc     scope
 	stable *state.Stack
+	plan   *target // of the update, if it is this operation's
 	byID   map[string]*state.Resource
 	eval   func() *evaluation
 	// reparameterised is set in a nested stack that is not given the values that it had.
@@ -26,7 +27,7 @@ type restoration struct {
 }
 
 // restore takes a stack back to stable, and deposes what that does not have.
-func (o *operation) restore(sc scope, stable *state.Stack) error {
+func (o *operation) restore(sc scope, stable *state.Stack, plan *target) error {
 	if sc.Parent == nil {
 		o.commit(o.transition(sc, sc.Stack.Status, sc.Stack.StatusReason, func(s *state.Stack) {
 			outputs, providers := s.Outputs, s.Providers
@@ -34,7 +35,7 @@ func (o *operation) restore(sc scope, stable *state.Stack) error {
 			s.Outputs, s.Providers = outputs, providers
 		}), nil)
 	}
-	r := &restoration{operation: o, sc: sc, stable: stable, byID: map[string]*state.Resource{}}
+	r := &restoration{operation: o, sc: sc, stable: stable, plan: cmp.Or(plan, new(target)), byID: map[string]*state.Resource{}}
 	r.eval = sync.OnceValue(func() *evaluation { return o.evaluate(sc, sc.Stack, true) })
 	r.reparameterised = !slices.EqualFunc(sc.Stack.Parameters, stable.Parameters, func(a, b state.Parameter) bool {
 		return value.Equal(a.Value, b.Value)
@@ -110,8 +111,10 @@ func (r *restoration) resource(s *step, was *state.Resource) error {
 	case current == nil || !sameObject(current.Resource, was) || s.hasPassed(passedDelete):
 		return s.converge(want, provider.MaybeReplace, nil)
 	}
-	// The original is never replaced by a rollback. If it cannot follow what it reads, the next plan says so.
-	if slices.ContainsFunc(r.facts(was.Type).Diff(was.Inputs, want.Inputs), func(d schema.Difference) bool {
+	// The original follows what it reads only in place, and only if it was to be changed. Else the next plan sees to it.
+	is := current.Resource
+	untouched := !is.Attempted.Exists() && value.Equal(is.Inputs.Properties, was.Inputs.Properties)
+	if untouched && r.plan.Resources[s.logicalID].Action == "" || slices.ContainsFunc(r.facts(was.Type).Diff(was.Inputs, want.Inputs), func(d schema.Difference) bool {
 		return d.Effect >= schema.EffectUnknown
 	}) {
 		want.Inputs = was.Inputs
@@ -162,7 +165,7 @@ func (r *restoration) nested(s *step, object *journal.Object, want state.Resourc
 		s.open(object, want, header, aloud)
 	}
 	if status := child.Stack.Status; status != state.UpdateRollbackFailed && status != state.UpdateRollbackCleanupInProgress {
-		if err := r.restore(child, stable); errors.Is(err, errSkipped) {
+		if err := r.restore(child, stable, r.plan.Resources[s.logicalID].Child); errors.Is(err, errSkipped) {
 			return err
 		}
 	}

@@ -197,7 +197,8 @@ func (s *step) drive(op provider.Operation, subject *state.Resource, wanted valu
 		return outcome{}, err
 	}
 	call := journal.Call{Operation: string(op), Token: provider.NewToken()}
-	if s.call != nil {
+	resumed := s.call != nil
+	if resumed {
 		call = *s.call
 	}
 	if call.Operation != string(op) {
@@ -212,14 +213,15 @@ func (s *step) drive(op provider.Operation, subject *state.Resource, wanted valu
 		secrets.add(subject.ID())
 	}
 	result, err := provider.Drive(s.ctx, p, op, req, provider.DriveOptions{
-		Attempts: s.attempts, Backoff: s.backoff,
+		Attempts: s.attempts, Backoff: s.backoff, Resumed: resumed,
 		NewToken: func() (string, error) {
 			call = journal.Call{Operation: call.Operation, Token: provider.NewToken()}
 			return call.Token, s.intend(call)
 		},
 		Progress: func(r provider.Result) error { return s.report(&call, r, secrets) },
 	})
-	if provider.Unsettled(err) {
+	// Credentials that have run out since a crash say nothing of the call that was made before it.
+	if provider.Unsettled(err) || resumed && errors.Is(err, provider.InvalidCredentials) {
 		return outcome{}, s.interrupt(fmt.Errorf("%s: it is not known what became of its %s: %w", s.address(), op, err))
 	}
 	s.call = nil

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
@@ -94,7 +95,10 @@ type resourceJSON struct {
 }
 
 // MarshalJSON writes the record for people to read, with secrets masked. Use [Marshal] to store it.
-func (r Resource) MarshalJSON() ([]byte, error) { return json.Marshal(&r, json.Deterministic(true)) }
+func (r Resource) MarshalJSON() ([]byte, error) {
+	byName := json.MarshalFunc(func(t *template.Template) ([]byte, error) { return json.Marshal(t.Name()) })
+	return json.Marshal(&r, json.Deterministic(true), json.WithMarshalers(byName))
+}
 
 // MarshalJSONTo writes the record, leaving its values to the encoder.
 func (r *Resource) MarshalJSONTo(enc *jsontext.Encoder) error {

@@ -1,0 +1,32 @@
+package describe
+
+import (
+	"slices"
+
+	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/value"
+)
+
+// deployedTags returns the stack tags that a resource has. After a failed update they may not be its stack's.
+func (s *stackPlanner) deployedTags(r *Resource) value.Value {
+	if s.strict && r.Prior != nil && r.Prior.Child == nil && s.deployed.Status.Failed() {
+		return tagMap(r.Prior.StackTags)
+	}
+	return s.old.tags
+}
+
+// halfApplied lists what an update that failed may have changed, and that the other changes would not put right.
+func halfApplied(r *Resource, others []Change) []Change {
+	if r.Prior == nil || !r.Prior.Attempted.Exists() {
+		return nil
+	}
+	var changes []Change
+	for _, c := range r.Schema.Diff(schema.Definition{Properties: r.Prior.Attempted}, schema.Definition{Properties: r.After.Properties}) {
+		if !slices.ContainsFunc(others, func(other Change) bool { return slices.Equal(other.Path, c.Path) }) {
+			c.Certain, c.Effect, c.Reason = false, min(c.Effect, schema.EffectInterruption), "an update that failed may have changed it"
+			c.Causes = []value.Cause{{Kind: value.CauseDrift, Name: r.Address, Pos: r.Pos}}
+			changes = append(changes, c)
+		}
+	}
+	return changes
+}
