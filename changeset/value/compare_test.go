@@ -102,7 +102,9 @@ func (m maker) text(depth int) value.Value {
 	case 6:
 		return value.Apply(value.Call{Func: "wrap", Args: []value.Value{next()}, Type: value.KindString, Injective: true})
 	}
-	return value.Apply(value.Call{Func: "least", Args: []value.Value{next(), next()}, Type: value.KindString, Commutative: true})
+	return value.Apply(
+		value.Call{Func: "least", Args: []value.Value{next(), next()}, Type: value.KindString, Commutative: true},
+	)
 }
 
 func (m maker) choice(next func() value.Value) value.Value {
@@ -110,7 +112,9 @@ func (m maker) choice(next func() value.Value) value.Value {
 		return branch(flag([]string{"C", "D"}[m.pick(2)]), next(), next())
 	}
 	fallback := next()
-	return value.Choose(value.Choice{On: parameter("P"), Cases: []value.Field{{Key: words[m.pick(4)], Value: next()}}, Default: &fallback})
+	return value.Choose(
+		value.Choice{On: parameter("P"), Cases: []value.Field{{Key: words[m.pick(4)], Value: next()}}, Default: &fallback},
+	)
 }
 
 func (m maker) value(depth int) value.Value {

@@ -45,16 +45,34 @@ type server struct {
 func TestDecodeAndEncode(t *testing.T) {
 	v := parse(t, `{"Owner": true, "Name": 1.10, "ListenPort": "80", "Weight": "0.1", "Public": "True", "Address": "10.0.0.1",
 		"Since": "2026-01-02T00:00:00Z", "Body": "text", "Pair": [1, "2"], "Limits": {"b": [1], "a": []}, "Other": 1, "Skipped": "x"}`).
-		With("Extra", parse(t, `[1, 1.5, 1.10, {"a": null}]`).Secret()).With("Raw", str("s").Secret()).With("Size", parameter("P"))
+		With("Extra", parse(t, `[1, 1.5, 1.10, {"a": null}]`).Secret()).
+		With("Raw", str("s").Secret()).With("Size", parameter("P"))
 	got := server{Offset: 3}
 	if err := value.Decode(v, &got); err != nil {
 		t.Fatal(err)
 	}
 	want := server{
-		Common: &Common{Owner: "true"}, Name: "1.10", Port: 80, Offset: 3, Weight: 0.1, Public: new(true),
-		Address: netip.MustParseAddr("10.0.0.1"), Since: new(time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)), Body: []byte("text"),
-		Pair: [2]int{1, 2}, Limits: map[level][]int{"b": {1}, "a": {}},
-		Extra: []any{1, 1.5, json.Number("1.10"), map[string]any{"a": nil}}, Raw: str("s"), Size: value.OrUnknown[int]{Unknown: parameter("P")},
+		Common: &Common{Owner: "true"},
+		Name:   "1.10",
+		Port:   80,
+		Offset: 3,
+		Weight: 0.1,
+		Public: new(true),
+		Address: netip.MustParseAddr(
+			"10.0.0.1",
+		),
+		Since:  new(time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC)),
+		Body:   []byte("text"),
+		Pair:   [2]int{1, 2},
+		Limits: map[level][]int{"b": {1}, "a": {}},
+		Extra: []any{
+			1,
+			1.5,
+			json.Number("1.10"),
+			map[string]any{"a": nil},
+		},
+		Raw:  str("s"),
+		Size: value.OrUnknown[int]{Unknown: parameter("P")},
 	}
 	if diff := cmp.Diff(want, got, cmpopts.EquateComparable(netip.Addr{})); diff != "" || got.Size.Known() {
 		t.Error(diff)

@@ -32,7 +32,14 @@ func TestParseJSONErrors(t *testing.T) {
 		}
 	}
 	for depth, want := range map[int]error{limits.Depth: nil, limits.Depth + 1: limits.ErrDepth} {
-		if _, err := value.ParseJSON([]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)), nil, nil); !errors.Is(err, want) {
+		if _, err := value.ParseJSON(
+			[]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)),
+			nil,
+			nil,
+		); !errors.Is(
+			err,
+			want,
+		) {
 			t.Errorf("%d levels: got %v", depth, err)
 		}
 	}

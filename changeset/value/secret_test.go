@@ -60,7 +60,8 @@ func TestNothingShowsASecret(t *testing.T) {
 		}
 		h := hidden{v, []value.Value{v}, &v, v}
 		for _, x := range []any{v, &v, h, &h, struct{ V value.Value }{v}, map[string]any{"v": v}, v.Masked().Reveal(), v.Plain()} {
-			if shown := strings.ToLower(everyWay(t, x)); strings.Contains(shown, password) || strings.Contains(shown, hex.EncodeToString([]byte(password))) {
+			shown := strings.ToLower(everyWay(t, x))
+			if strings.Contains(shown, password) || strings.Contains(shown, hex.EncodeToString([]byte(password))) {
 				t.Errorf("%s, as %T: shown in %s", name, x, shown)
 			}
 		}
@@ -70,7 +71,8 @@ func TestNothingShowsASecret(t *testing.T) {
 func TestRevealAndMask(t *testing.T) {
 	plain := parse(t, `{"a": [1, true], "b": null}`)
 	part := plain.With("a", plain.Get("a").Secret())
-	if part.IsSecret() || !part.HasSecret() || !part.Find("a", "0").IsSecret() || plain.HasSecret() || none.Secret().HasSecret() {
+	if part.IsSecret() || !part.HasSecret() || !part.Find("a", "0").IsSecret() || plain.HasSecret() ||
+		none.Secret().HasSecret() {
 		t.Error("the marks are wrong")
 	}
 	if got := part.Masked(); got.String() != `{"a": "****", "b": null}` || got.HasSecret() {

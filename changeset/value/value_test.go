@@ -92,7 +92,9 @@ func TestAccessorsGiveZeroForWhatIsNotThere(t *testing.T) {
 		_, isCall := v.Call()
 		_, isChoice := v.Choice()
 		if v.Get("a").Exists() || v.Index(0).Exists() || v.Index(-1).Exists() || v.Field(0) != (value.Field{}) || v.Len() != 0 ||
-			v.Find("a", "0").Exists() || v.Parts() != nil || isCall || isChoice || v.Pos() != (value.Pos{}) {
+			v.Find("a", "0").Exists() || v.Parts() != nil || isCall ||
+			isChoice ||
+			v.Pos() != (value.Pos{}) {
 			t.Errorf("%v has something", v)
 		}
 	}
@@ -141,8 +143,13 @@ func TestMapsAgreeWithAModel(t *testing.T) {
 }
 
 func TestOrder(t *testing.T) {
-	v := value.Map(value.Field{Key: "b", Value: str("1")}, value.Field{Key: "a", Value: str("2")}, value.Field{Key: "b", Value: str("3")})
-	if got := v.With("c", value.List(none, str("x"))).With("a", str("4")).String(); got != `{"b": "3", "a": "4", "c": ["x"]}` {
+	v := value.Map(
+		value.Field{Key: "b", Value: str("1")},
+		value.Field{Key: "a", Value: str("2")},
+		value.Field{Key: "b", Value: str("3")},
+	)
+	got := v.With("c", value.List(none, str("x"))).With("a", str("4")).String()
+	if got != `{"b": "3", "a": "4", "c": ["x"]}` {
 		t.Errorf("got %s", got)
 	}
 	if keys := slices.Collect(v.Keys()); !slices.Equal(keys, []string{"b", "a"}) || v.Field(1).Key != "a" {
@@ -193,7 +200,8 @@ func TestUnknowns(t *testing.T) {
 	if got := fmt.Sprint(run.Parts(), choice.Waits()); got != "[a1 ${P} ${Q}] [C P Q]" {
 		t.Errorf("got %s", got)
 	}
-	if value.List(value.Map().With("a", p)).Known() || !value.Concat(str("a"), value.Int(1)).Known() || value.Concat(str(""), p) != p {
+	if value.List(value.Map().With("a", p)).Known() || !value.Concat(str("a"), value.Int(1)).Known() ||
+		value.Concat(str(""), p) != p {
 		t.Error("what is known is wrong")
 	}
 	if !choice.MayBeAbsent() || run.MayBeAbsent() || choice.Type() != value.KindString ||
@@ -242,7 +250,8 @@ func TestPaths(t *testing.T) {
 	if got := fmt.Sprint(key, " ", key.Pointer(), " ", other); got != "Tags[0].a/b~ /Tags/0/a~1b~0 Tags[0].other" {
 		t.Errorf("got %s", got)
 	}
-	if v := parse(t, `{"Tags": [{"a/b~": 1}], "0": 2}`); v.Find(key...).Text() != "1" || v.Find("0").Text() != "2" || v.Find("Tags", "x").Exists() {
+	v := parse(t, `{"Tags": [{"a/b~": 1}], "0": 2}`)
+	if v.Find(key...).Text() != "1" || v.Find("0").Text() != "2" || v.Find("Tags", "x").Exists() {
 		t.Error("Find went astray")
 	}
 }

@@ -162,7 +162,7 @@ func asStrings(v value.Value) value.Value {
 func (r CustomResponse) result(to CustomRequest) (Result, error) {
 	result := Result{PhysicalID: r.PhysicalResourceID}
 	body, err := json.Marshal(r)
-	fault := ""
+	var fault string
 	switch {
 	case cmp.Or(r.RequestID, to.RequestID) != to.RequestID:
 		return Result{}, Errorf(HandlerInternalFailure, "the response answers another request")

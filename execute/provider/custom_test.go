@@ -49,7 +49,8 @@ func TestLambdaFailuresCarryAnID(t *testing.T) {
 		p := provider.Custom(provider.Lambda(func(context.Context, provider.CustomRequest) (string, map[string]any, error) {
 			return "", nil, fn()
 		}))
-		if got, err := p.Create(t.Context(), creation(t, "60")); got.PhysicalID != "t" || !strings.Contains(fmt.Sprint(err), want) {
+		got, err := p.Create(t.Context(), creation(t, "60"))
+		if got.PhysicalID != "t" || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %q and %v, want %s", got.PhysicalID, err, want)
 		}
 	}
@@ -66,7 +67,9 @@ func TestCustomResponses(t *testing.T) {
 		"is not JSON":          {Status: ok, PhysicalResourceID: "a", Data: map[string]any{"K": t.Name}},
 		"CloudFormation takes": {Status: ok, PhysicalResourceID: "a", Data: map[string]any{"K": strings.Repeat("x", 4096)}},
 	} {
-		p := provider.Custom(func(context.Context, provider.CustomRequest) (provider.CustomResponse, error) { return resp, nil })
+		p := provider.Custom(
+			func(context.Context, provider.CustomRequest) (provider.CustomResponse, error) { return resp, nil },
+		)
 		got, err := p.Create(t.Context(), creation(t, "60"))
 		if text := fmt.Sprint(got.Outputs, err); !strings.Contains(text, want) {
 			t.Errorf("got %s, want %s", text, want)

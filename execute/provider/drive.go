@@ -58,6 +58,9 @@ func NewToken() string { return rand.Text() }
 type DriveOptions struct {
 	Attempts int           // how many retriable errors end the operation; 0 means 6
 	Backoff  time.Duration // the wait after the first, which doubles up to 30 s; 0 means 500 ms
+	// Resumed says that the token may have been sent before, as it may after a crash. A retriable error then does not
+	// show that nothing was done, so the token is kept.
+	Resumed bool
 
 	// NewToken is called when a try has failed for certain and another is due. It returns the token for that one,
 	// having written it down. Nil means [NewToken].
@@ -136,7 +139,7 @@ type drive struct {
 }
 
 func (d *drive) run(ctx context.Context) (Result, *Error) {
-	d.underWay = d.req.Callback.Exists()
+	d.underWay = d.Resumed || d.req.Callback.Exists()
 	for {
 		if ctx.Err() != nil { // even before the first call, as the token may come from before a crash
 			return Result{}, d.stopped(ctx.Err())
@@ -236,7 +239,7 @@ func (d *drive) succeed(result Result) (Result, error) {
 	if !result.Ref.Exists() {
 		result.Ref = value.String(d.id)
 	}
-	fault := ""
+	var fault string
 	switch {
 	case d.id == "":
 		fault = "no physical id"

@@ -81,8 +81,16 @@ func TestDrive(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var calls []string
 				tokens := 1
-				got, err := provider.Drive(t.Context(), script(&calls, tc.answers...), provider.OpCreate, provider.Request{Token: "1"},
-					provider.DriveOptions{Attempts: 3, NewToken: func() (string, error) { tokens++; return fmt.Sprint(tokens), nil }})
+				got, err := provider.Drive(
+					t.Context(),
+					script(&calls, tc.answers...),
+					provider.OpCreate,
+					provider.Request{Token: "1"},
+					provider.DriveOptions{
+						Attempts: 3,
+						NewToken: func() (string, error) { tokens++; return fmt.Sprint(tokens), nil },
+					},
+				)
 				if strings.Join(calls, " ") != tc.calls || got.PhysicalID != tc.id || provider.CodeOf(err) != tc.code ||
 					provider.Unsettled(err) != tc.unsettled {
 					t.Errorf("calls %q, id %q, error %v, unsettled %v", calls, got.PhysicalID, err, provider.Unsettled(err))
@@ -95,15 +103,31 @@ func TestDrive(t *testing.T) {
 	}
 }
 
+func TestThrottlingDoesNotSettleAResumedCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var calls []string
+		p, req := script(&calls, fails(provider.Throttling), made("a")), provider.Request{Token: "1"}
+		_, err := provider.Drive(t.Context(), p, provider.OpCreate, req, provider.DriveOptions{Resumed: true})
+		if err != nil || strings.Join(calls, " ") != "1 1" {
+			t.Errorf("%v after the calls %q", err, calls)
+		}
+	})
+}
+
 func TestDriveWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var waits []time.Duration
 		start, throttled := time.Now(), fails(provider.Throttling)
-		_, err := provider.Drive(t.Context(), script(new([]string), busy("a"), throttled, throttled, answer{}), provider.OpCreate,
-			provider.Request{}, provider.DriveOptions{Backoff: time.Second, Progress: func(r provider.Result) error {
+		_, err := provider.Drive(
+			t.Context(),
+			script(new([]string), busy("a"), throttled, throttled, answer{}),
+			provider.OpCreate,
+			provider.Request{},
+			provider.DriveOptions{Backoff: time.Second, Progress: func(r provider.Result) error {
 				waits = append(waits, r.Progress.Delay)
 				return nil
-			}})
+			}},
+		)
 		if err != nil || len(waits) != 3 || waits[0] != time.Minute || waits[1] < time.Second || waits[1] >= 2*time.Second ||
 			waits[2] < 2*time.Second || time.Since(start) != waits[0]+waits[1]+waits[2] {
 			t.Errorf("%v after waits of %v, in %v", err, waits, time.Since(start))
@@ -127,7 +151,13 @@ func TestDriveStopsUnsettled(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 				defer cancel()
-				got, err := provider.Drive(ctx, script(new([]string), tc.answer), provider.OpCreate, provider.Request{}, tc.opts)
+				got, err := provider.Drive(
+					ctx,
+					script(new([]string), tc.answer),
+					provider.OpCreate,
+					provider.Request{},
+					tc.opts,
+				)
 				if !errors.Is(err, tc.want) || !provider.Unsettled(err) || got.PhysicalID != tc.answer.PhysicalID {
 					t.Errorf("got %v, %v", got, err)
 				}
@@ -142,7 +172,8 @@ func TestDriveHidesSecretsEvenInAPanic(t *testing.T) {
 	})
 	req := provider.Request{Inputs: value.Map().With("Key", value.String("hun\"ter").Secret())}
 	_, err := provider.Drive(t.Context(), p, provider.OpCreate, req, provider.DriveOptions{})
-	if want := `the provider panicked: **** or "****"`; fmt.Sprint(err) != want || !errors.Is(err, provider.InternalFailure) {
+	want := `the provider panicked: **** or "****"`
+	if fmt.Sprint(err) != want || !errors.Is(err, provider.InternalFailure) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
@@ -152,7 +183,16 @@ func TestDriveOtherOperations(t *testing.T) {
 	if _, err := provider.Drive(t.Context(), gone, provider.OpDelete, req, provider.DriveOptions{}); err != nil {
 		t.Errorf("deleting what is gone: %v", err)
 	}
-	if _, err := provider.Drive(t.Context(), gone, provider.OpUpdate, req, provider.DriveOptions{}); !errors.Is(err, provider.InvalidRequest) {
+	if _, err := provider.Drive(
+		t.Context(),
+		gone,
+		provider.OpUpdate,
+		req,
+		provider.DriveOptions{},
+	); !errors.Is(
+		err,
+		provider.InvalidRequest,
+	) {
 		t.Errorf("an ability that is missing: %v", err)
 	}
 }

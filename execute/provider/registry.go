@@ -123,7 +123,8 @@ func match[T any](table map[string]T, resourceType string) (best T, ok bool) {
 	}
 	longest := -1
 	for pattern, entry := range table {
-		if start, wild := strings.CutSuffix(pattern, "*"); wild && len(start) > longest && strings.HasPrefix(resourceType, start) {
+		start, wild := strings.CutSuffix(pattern, "*")
+		if wild && len(start) > longest && strings.HasPrefix(resourceType, start) {
 			best, longest = entry, len(start)
 		}
 	}
@@ -166,7 +167,10 @@ func (r *Registry) Accepts(madeBy string, types ...string) error {
 		if route, ok := match(r.table(), t); !ok {
 			faults = append(faults, fmt.Errorf("%w for the type %s", ErrNoProvider, t))
 		} else if route.Name != maker {
-			faults = append(faults, fmt.Errorf("the deployed %s was %w: by %q, not %q", t, ErrOtherProvider, maker, route.Name))
+			faults = append(
+				faults,
+				fmt.Errorf("the deployed %s was %w: by %q, not %q", t, ErrOtherProvider, maker, route.Name),
+			)
 		}
 	}
 	return errors.Join(faults...)

@@ -42,11 +42,17 @@ type (
 // answering is a typed provider with no optional ability.
 type answering[In, Out any] func(provider.TypedRequest[In, Out]) (provider.TypedResult[In, Out], error)
 
-func (f answering[In, Out]) Create(_ context.Context, req provider.TypedRequest[In, Out]) (provider.TypedResult[In, Out], error) {
+func (f answering[In, Out]) Create(
+	_ context.Context,
+	req provider.TypedRequest[In, Out],
+) (provider.TypedResult[In, Out], error) {
 	return f(req)
 }
 
-func (f answering[In, Out]) Delete(_ context.Context, req provider.TypedRequest[In, Out]) (provider.TypedResult[In, Out], error) {
+func (f answering[In, Out]) Delete(
+	_ context.Context,
+	req provider.TypedRequest[In, Out],
+) (provider.TypedResult[In, Out], error) {
 	return f(req)
 }
 
@@ -98,7 +104,8 @@ func TestTypedSchema(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	if disk := got.Properties["Disks"].Element; disk.Fields["Size"].Kind != schema.ShapeInteger || !got.Properties["Zones"].Unordered {
+	disk := got.Properties["Disks"].Element
+	if disk.Fields["Size"].Kind != schema.ShapeInteger || !got.Properties["Zones"].Unordered {
 		t.Errorf("the shapes are %+v and %+v", disk, got.Properties["Zones"])
 	}
 	before := parse(t, `{"Disks": [{"Kind": "a", "Size": 1}]}`)
@@ -118,7 +125,8 @@ func TestTypedValues(t *testing.T) {
 	}).Provider
 	inputs := parse(t, `{"Name": 7, "Port": "80", "Password": "hunter2"}`)
 	first, err := p.Create(t.Context(), provider.Request{Inputs: inputs})
-	if want := `{"Arn": "arn", "Port": 80, "Key": ****, "Endpoint.Hosts": ["h"]}`; err != nil || first.Outputs.String() != want ||
+	want := `{"Arn": "arn", "Port": 80, "Key": ****, "Endpoint.Hosts": ["h"]}`
+	if err != nil || first.Outputs.String() != want ||
 		first.Ref.Text() != "arn" || seen.Inputs.Name != "7" || seen.Inputs.Password != "hunter2" {
 		t.Fatalf("got %v, %v from %+v", first, err, seen.Inputs)
 	}

@@ -95,7 +95,14 @@ func TestAKillAtAnyPointLosesNoCallThatReturned(t *testing.T) {
 
 func TestDamageNamesTheFile(t *testing.T) {
 	for _, log := range []string{"", "{}\n", "{\"cfnset_sim\":1}\nnonsense\n", "{\"cfnset_sim\":1}\n{\"Snapshot\":{}}\n"} {
-		if _, err := sim.Open(t.Context(), folderWith(t, []byte(log)), nil); !strings.Contains(fmt.Sprint(err), "inventory.jsonl") {
+		if _, err := sim.Open(
+			t.Context(),
+			folderWith(t, []byte(log)),
+			nil,
+		); !strings.Contains(
+			fmt.Sprint(err),
+			"inventory.jsonl",
+		) {
 			t.Errorf("%q: got %v", log, err)
 		}
 	}
@@ -133,7 +140,13 @@ func TestSecretsAreSealed(t *testing.T) {
 	keyless := open(t, dir, nil)
 	database.Token = provider.NewToken()
 	must(t, keyless, provider.OpDelete, database)
-	if _, err := keyless.Create(t.Context(), request("New", topic, value.Map().With("DisplayName", secret))); !errors.Is(err, state.ErrNoKey) {
+	if _, err := keyless.Create(
+		t.Context(),
+		request("New", topic, value.Map().With("DisplayName", secret)),
+	); !errors.Is(
+		err,
+		state.ErrNoKey,
+	) {
 		t.Errorf("a secret with no key: %v", err)
 	}
 	closeCloud(t, keyless)
@@ -165,7 +178,8 @@ func TestTheLogIsCompacted(t *testing.T) {
 	if must(t, c, provider.OpCreate, kept).PhysicalID != first.PhysicalID || len(c.Inventory()) != 1 {
 		t.Errorf("the token of a living resource was forgotten: %v", c.Inventory())
 	}
-	if id := must(t, c, provider.OpCreate, request("Brief", "AWS::EC2::InternetGateway", value.Map())).PhysicalID; seen[id] {
+	id := must(t, c, provider.OpCreate, request("Brief", "AWS::EC2::InternetGateway", value.Map())).PhysicalID
+	if seen[id] {
 		t.Errorf("%s came twice", id)
 	}
 }

@@ -22,7 +22,13 @@ func parse(t testing.TB, text string) value.Value {
 
 func request(logicalID, resourceType string, inputs value.Value) provider.Request {
 	return provider.Request{
-		Stack: state.Identity{Name: "demo"}, LogicalID: logicalID, Type: resourceType, Token: provider.NewToken(), Inputs: inputs,
+		Stack: state.Identity{
+			Name: "demo",
+		},
+		LogicalID: logicalID,
+		Type:      resourceType,
+		Token:     provider.NewToken(),
+		Inputs:    inputs,
 	}
 }
 

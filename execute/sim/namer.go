@@ -152,8 +152,8 @@ func (n *namer) join(parts []string, identifier bool) value.Value {
 		if part == n.NameProperty {
 			v = n.r.Name
 		}
-		switch hidden := v.IsSecret() && !(n.r.Name.IsSecret() && strings.Contains(v.Text(), n.r.Name.Text())); {
-		case identifier && hidden:
+		switch holdsName := n.r.Name.IsSecret() && strings.Contains(v.Text(), n.r.Name.Text()); {
+		case identifier && v.IsSecret() && !holdsName:
 			v = n.expand(part, "${lower12}")
 		case v.Text() != "":
 		case identifier || len(parts) == 1:

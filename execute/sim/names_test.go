@@ -170,7 +170,10 @@ func checkUpdate(t *testing.T, c *sim.Cloud, facts *schema.Type, req provider.Re
 	for _, name := range slices.Sorted(maps.Keys(facts.Properties)) {
 		inputs := req.Inputs.With(name, sample(facts.Properties[name], value.String("two"), 0))
 		before, after := schema.Definition{Properties: req.Inputs}, schema.Definition{Properties: inputs}
-		inPlace := !slices.ContainsFunc(facts.Diff(before, after), func(d schema.Difference) bool { return d.Effect > schema.EffectInterruption })
+		inPlace := !slices.ContainsFunc(
+			facts.Diff(before, after),
+			func(d schema.Difference) bool { return d.Effect > schema.EffectInterruption },
+		)
 		if inPlace && !inputs.Equal(req.Inputs) && len(facts.Limits) == 0 {
 			next.Inputs, changed = next.Inputs.With(name, inputs.Get(name)), append(changed, name)
 		}

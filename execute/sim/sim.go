@@ -185,7 +185,10 @@ func (c *Cloud) serve(ctx context.Context, op provider.Operation, req provider.R
 			result, err = fault.spoil(result)
 		}
 		id := cmp.Or(req.PhysicalID, result.PhysicalID)
-		c.calls = append(c.calls, Call{op, req.Stack, req.LogicalID, req.URN, req.Type, id, req.Token, req.Inputs, replayed, err})
+		c.calls = append(
+			c.calls,
+			Call{op, req.Stack, req.LogicalID, req.URN, req.Type, id, req.Token, req.Inputs, replayed, err},
+		)
 	}
 	if err == nil && req.Token != "" && polled < int64(c.polls) {
 		progress := provider.Progress{Callback: value.Int(polled + 1), Delay: c.interval, Message: "Simulating"}

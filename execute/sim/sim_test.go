@@ -84,7 +84,8 @@ func TestNameClashes(t *testing.T) {
 			if errors.Is(err, provider.AlreadyExists) != tc.clash {
 				t.Fatalf("got %v", err)
 			}
-			if e, ok := errors.AsType[*provider.Error](err); ok && (e.ExistingID != first.PhysicalID || second.PhysicalID != "") {
+			e, ok := errors.AsType[*provider.Error](err)
+			if ok && (e.ExistingID != first.PhysicalID || second.PhysicalID != "") {
 				t.Errorf("existing id %q, own id %q", e.ExistingID, second.PhysicalID)
 			}
 		})
@@ -133,7 +134,13 @@ func TestFaults(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c := sim.New(sim.WithFault(tc.fault))
-				made, err := provider.Drive(t.Context(), c, provider.OpCreate, request("A", queue, value.Map()), provider.DriveOptions{})
+				made, err := provider.Drive(
+					t.Context(),
+					c,
+					provider.OpCreate,
+					request("A", queue, value.Map()),
+					provider.DriveOptions{},
+				)
 				got := fmt.Sprint(err != nil, made.PhysicalID != "", len(c.Inventory()), len(c.Calls()))
 				if want := fmt.Sprint(tc.failed, tc.hasID, tc.exist, tc.calls); got != want {
 					t.Errorf("failed, has an id, resources, calls: got %s, want %s", got, want)
@@ -170,7 +177,8 @@ func TestCustomResources(t *testing.T) {
 	req := request("Thing", "Custom::Thing", parse(t, `{"ServiceToken": "t"}`))
 	req.Attributes = []string{"Any.Name"}
 	made := must(t, c, provider.OpCreate, req)
-	if made.Outputs.Get("Any.Name").Text() == "" || made.Outputs.Get("Zones").Len() != 2 || made.Ref.Text() != made.PhysicalID {
+	if made.Outputs.Get("Any.Name").Text() == "" || made.Outputs.Get("Zones").Len() != 2 ||
+		made.Ref.Text() != made.PhysicalID {
 		t.Fatalf("got %v", made)
 	}
 	later := about(req, made)
@@ -214,13 +222,18 @@ func TestTampering(t *testing.T) {
 		t.Fatal(err, c.Calls())
 	}
 	req := about(request("Imported", planted.Type, value.Value{}), provider.Result{PhysicalID: "n"})
-	if found := must(t, c, provider.OpRead, req); !found.Properties.Equal(planted.Properties) || found.Outputs.Get("Value").Text() != "b" {
+	found := must(t, c, provider.OpRead, req)
+	if !found.Properties.Equal(planted.Properties) || found.Outputs.Get("Value").Text() != "b" {
 		t.Errorf("got %v", found)
 	}
 	if err := c.Remove(ctx, planted); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := c.Read(ctx, req); !errors.Is(err, provider.NotFound) || !errors.Is(c.Remove(ctx, planted), provider.NotFound) {
+	if _, err := c.Read(
+		ctx,
+		req,
+	); !errors.Is(err, provider.NotFound) ||
+		!errors.Is(c.Remove(ctx, planted), provider.NotFound) {
 		t.Errorf("after the removal: %v", err)
 	}
 }
@@ -249,7 +262,13 @@ func TestSnapshots(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 	req = request("Jobs", queue, value.Map())
-	if _, err := c.Snapshot(t.Context(), about(req, must(t, c, provider.OpCreate, req))); !errors.Is(err, provider.InvalidRequest) {
+	if _, err := c.Snapshot(
+		t.Context(),
+		about(req, must(t, c, provider.OpCreate, req)),
+	); !errors.Is(
+		err,
+		provider.InvalidRequest,
+	) {
 		t.Errorf("a snapshot of a queue: %v", err)
 	}
 }

@@ -75,9 +75,9 @@ func onResource(run func(*trial, *resource) error, needs ...need) func(*trial) e
 func failsWith(err error, code provider.Code, what string) error {
 	switch {
 	case err == nil:
-		return fmt.Errorf("%s succeeded; it must fail with %s", what, code)
+		return fmt.Errorf("%s succeeded; it must fail with %s", what, string(code))
 	case provider.CodeOf(err) != code:
-		return fmt.Errorf("%s must fail with %s: %w", what, code, err)
+		return fmt.Errorf("%s must fail with %s: %w", what, string(code), err)
 	}
 	return nil
 }
@@ -183,7 +183,8 @@ func (t *trial) checkReplace(old *resource) error {
 		return fmt.Errorf("the replacement is also %s, and would be deleted with the original", r.PhysicalID)
 	}
 	for _, a := range t.facts.Attributes {
-		if v := r.Outputs.Get(a.Name); a.Behaviour == schema.Identity && a.Property == "" && v.Equal(old.Outputs.Get(a.Name)) {
+		v := r.Outputs.Get(a.Name)
+		if a.Behaviour == schema.Identity && a.Property == "" && v.Equal(old.Outputs.Get(a.Name)) {
 			return fmt.Errorf("the attribute %s is an identity, and is %v in the replacement too", a.Name, v)
 		}
 	}
@@ -303,7 +304,10 @@ func (t *trial) stays(before, after *resource) error {
 			return len(d.Path) == 0 || a.MovedBy(d.Path[0]) || a.Property == d.Path[0]
 		}
 		if was, is := before.attribute(a), after.attribute(a); !was.Equal(is) && !slices.ContainsFunc(differences, moves) {
-			faults = append(faults, fmt.Errorf("an update changed %s from %v to %v; the schema says it stays", label(a), was, is))
+			faults = append(
+				faults,
+				fmt.Errorf("an update changed %s from %v to %v; the schema says it stays", label(a), was, is),
+			)
 		}
 	}
 	return errors.Join(faults...)

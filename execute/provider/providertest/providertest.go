@@ -121,7 +121,7 @@ func (s *subject) encode(field string, properties any) (value.Value, error) {
 	}
 	v, err := value.Encode(properties)
 	if err != nil {
-		return v, fmt.Errorf("Case.%s: %w", field, err)
+		return v, fmt.Errorf("in Case.%s: %w", field, err)
 	}
 	return s.facts.MarkSecrets(v), nil
 }

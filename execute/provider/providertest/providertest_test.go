@@ -155,8 +155,13 @@ func TestEachCheckCanFail(t *testing.T) {
 						c.Skip = append(c.Skip, name)
 					}
 				}
-				err := providertest.Check(t.Context(), provider.Route{Pattern: "*", Provider: broken{sim.New(), tc.op, tc.flaw}}, c)
-				if f, ok := errors.AsType[*providertest.Failure](err); !ok || f.Check != tc.check || !strings.Contains(f.Error(), tc.want) {
+				err := providertest.Check(
+					t.Context(),
+					provider.Route{Pattern: "*", Provider: broken{sim.New(), tc.op, tc.flaw}},
+					c,
+				)
+				f, ok := errors.AsType[*providertest.Failure](err)
+				if !ok || f.Check != tc.check || !strings.Contains(f.Error(), tc.want) {
 					t.Errorf("got %v", err)
 				}
 				time.Sleep(time.Hour) // for a provider that is still at work
@@ -176,7 +181,14 @@ func TestMistakesInACase(t *testing.T) {
 	} {
 		c := parameters("n")
 		edit(&c)
-		if err := providertest.Check(t.Context(), provider.Route{Pattern: "AWS::*", Provider: sim.New()}, c); !strings.Contains(fmt.Sprint(err), want) {
+		if err := providertest.Check(
+			t.Context(),
+			provider.Route{Pattern: "AWS::*", Provider: sim.New()},
+			c,
+		); !strings.Contains(
+			fmt.Sprint(err),
+			want,
+		) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -79,7 +79,7 @@ func (t *trial) drive(op provider.Operation, req *provider.Request) (*resource, 
 		t.note(r)
 	}
 	if err != nil {
-		return r, fmt.Errorf("%s failed with %s: %w", op, provider.CodeOf(err), err)
+		return r, fmt.Errorf("%s failed with %s: %w", op, string(provider.CodeOf(err)), err)
 	}
 	return r, nil
 }
