@@ -119,7 +119,8 @@ const patience = 10 * time.Second
 
 // createCancelled makes one call whose context has ended, which Drive itself would not make.
 func (t *trial) createCancelled(req provider.Request) (provider.Result, error) {
-	ctx, cancel := context.WithCancel(t.ctx)
+	alive := t.ctx // the goroutine may outlive the trial
+	ctx, cancel := context.WithCancel(alive)
 	cancel()
 	type answer struct {
 		result provider.Result
@@ -127,7 +128,7 @@ func (t *trial) createCancelled(req provider.Request) (provider.Result, error) {
 	}
 	done := make(chan answer, 1)
 	go func() {
-		result, err := provider.Drive(t.ctx, cancelled{t.provider, ctx}, provider.OpCreate, req, provider.DriveOptions{
+		result, err := provider.Drive(alive, cancelled{t.provider, ctx}, provider.OpCreate, req, provider.DriveOptions{
 			Attempts: 1, Progress: func(provider.Result) error { return context.Canceled },
 		})
 		done <- answer{result, err}
