@@ -57,7 +57,8 @@ func TestFiles(t *testing.T) {
 			t.Errorf("%s gave %q, %v; want %q", text, got, err, want)
 		}
 	}
-	if _, _, err := files.Fetch(t.Context(), "t", value.String("hunter2").Secret()); err == nil || strings.Contains(err.Error(), "hunter2") {
+	_, _, err := files.Fetch(t.Context(), "t", value.String("hunter2").Secret())
+	if err == nil || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("a secret location gave %v", err)
 	}
 }

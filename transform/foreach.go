@@ -150,8 +150,8 @@ func (e *extender) unknownItem(key, identifier string, collection, loop value.Va
 	}
 	e.unfinished = true
 	e.cannotRun(Opaque{Name: key, Path: slices.Clone(s.path), Input: collection, Reason: doubt, Pos: loop.Pos()})
-	member := value.Apply(value.Call{Func: "Each", Args: []value.Value{value.String(identifier), collection}, Type: value.KindString})
-	return []item{{identifier, member, doubt}}
+	each := value.Call{Func: "Each", Args: []value.Value{value.String(identifier), collection}, Type: value.KindString}
+	return []item{{identifier, value.Apply(each), doubt}}
 }
 
 // generated notes that a loop made a resource.

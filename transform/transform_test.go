@@ -231,7 +231,8 @@ Resources:
 		t.Errorf("the template is %s", url)
 	}
 	for _, bad := range []string{
-		text + "      RotationLambdaARN: a", strings.Replace(text, "MySQL", "Redis", 1), strings.Replace(text, "VpcSubnetIds", "Runtime", 1),
+		text + "      RotationLambdaARN: a",
+		strings.Replace(text, "MySQL", "Redis", 1), strings.Replace(text, "VpcSubnetIds", "Runtime", 1),
 	} {
 		if _, err := transform.Expand(t.Context(), parse(bad), transform.Config{}); !errors.Is(err, template.ErrInvalidResource) {
 			t.Errorf("got %v for %s", err, bad)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -74,17 +75,26 @@ func (f *file) parse(data []byte) (value.Value, error) {
 	}
 	root, err := value.ParseJSON(f.text, f.source, func(m value.Field) { f.warn(repeatedKey(m)) })
 	syntax, failed := errors.AsType[*value.SyntaxError](err)
-	if failed && !errors.Is(err, ErrLimit) {
-		f.warnings = nil
-		if root, err = f.parseYAML(); err == nil || !bytes.HasPrefix(bytes.TrimLeft(start, "{[ \t\r\n"), []byte(`"`)) {
-			return root, err // YAML in flow style
+	if f.isJSON = true; !failed {
+		return root, nil
+	}
+	meant := jsonStart.Match(start)
+	if !errors.Is(err, ErrLimit) && (!meant || !jsonComment.Match(start)) {
+		flow := &file{source: f.source, text: f.text}
+		if root, err = flow.parseYAML(); err == nil || !meant {
+			f.isJSON, f.broken, f.warnings = false, flow.broken, flow.warnings
+			return root, err
 		}
 	}
-	if f.isJSON = true; failed {
-		return value.Value{}, f.fault(syntax.Pos.Line, syntax.Pos.Column, syntax.Err)
-	}
-	return root, nil
+	return value.Value{}, f.fault(syntax.Pos.Line, syntax.Pos.Column, syntax.Err)
 }
+
+var (
+	// jsonStart matches text that was meant as JSON rather than as YAML in flow style.
+	jsonStart = regexp.MustCompile(`^[{\[\s]*["/]`)
+	// jsonComment matches what YAML would read as part of a key or a value.
+	jsonComment = regexp.MustCompile(`[\s,{\[]/[/*]`)
+)
 
 // fault returns the error for a file that cannot be read.
 func (f *file) fault(line, column int, cause error) error {

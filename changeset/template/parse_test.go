@@ -72,6 +72,11 @@ func TestParseRefuses(t *testing.T) {
 	}{
 		{"broken JSON", "{\"a\": 1\n\"b\": 2}", "t:2:1", template.ErrSyntax},
 		{"broken YAML", "a: 1\nb: c: d", "t:2", template.ErrSyntax},
+		{"a ragged indent", "a:\n  b:\n    c: 1\n    d: 1\n   e: 1\nf: 1", "t:5:", template.ErrSyntax},
+		{"a tab", "a:\n\tb: 1", "t:2: YAML is indented with spaces", template.ErrSyntax},
+		{"another encoding", "a: 1\nb: caf\xe9 au lait\nc: 1", "t:2:", template.ErrSyntax},
+		{"a comment in JSON", `{"a": 1, /* c */ "b": 2}`, "t:1:10", template.ErrSyntax},
+		{"millions of values", "a: [" + strings.Repeat("1,", 6_000_000) + "]", "million values", template.ErrLimit},
 		{"a second document", "a: 1\n---\nb: 2", "t:2: a second", template.ErrSyntax},
 		{"an unquoted dynamic reference", "a: {{resolve:ssm:x}}", "needs quotes", template.ErrSyntax},
 		{"a tag that AWS lacks", "a: !!binary aGk=", "!!binary", template.ErrSyntax},

@@ -1,13 +1,9 @@
 package template
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -15,59 +11,6 @@ import (
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/internal/limits"
 )
-
-func (f *file) parseYAML() (value.Value, error) {
-	if v, ok := parseInPieces(f.source, f.text); ok {
-		return v, nil
-	}
-	root, err := decodeYAML(f.text)
-	var v value.Value
-	if err == nil {
-		r := yamlReader{source: f.source}
-		if v = r.value(root, root, 0); r.err == nil && r.aliased {
-			// An alias may copy a secret to anywhere, and only the nodes show where.
-			r = yamlReader{source: f.source, secret: secretNodes(root)}
-			v = r.value(root, root, 0)
-		}
-		f.warnings, err = r.warnings, r.err
-	}
-	if fault, ok := errors.AsType[*value.SyntaxError](err); ok {
-		return value.Value{}, f.fault(fault.Pos.Line, fault.Pos.Column, fault.Err)
-	}
-	return v, nil
-}
-
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
-// decodeYAML returns the root of the one document in text. The error is a *value.SyntaxError.
-func decodeYAML(text []byte) (*yaml.Node, error) {
-	var root *yaml.Node
-	for dec := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var doc yaml.Node
-		switch err := dec.Decode(&doc); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return &yaml.Node{Kind: yaml.ScalarNode}, nil
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			parts := yamlMessage.FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(parts[1]) // no line is line 0
-			if err = errors.New(parts[2]); strings.HasPrefix(parts[2], "exceeded max depth") {
-				err = limits.ErrDepth
-			}
-			return nil, &value.SyntaxError{Pos: value.Pos{Line: line}, Err: err}
-		}
-		switch n := doc.Content[0]; {
-		case n.Kind == yaml.ScalarNode && n.Value == "" && n.Style == 0: // a stray --- loses nothing
-		case root != nil:
-			return nil, &value.SyntaxError{
-				Pos: value.Pos{Line: doc.Line}, Err: errors.New("a second YAML document starts here, and a file may hold one"),
-			}
-		default:
-			root = n
-		}
-	}
-}
 
 // yamlReader turns nodes into values. It stops at the first error.
 type yamlReader struct {
