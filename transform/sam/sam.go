@@ -5,6 +5,7 @@ package sam
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
@@ -33,7 +34,24 @@ type Config struct {
 	// RefuseLocalArtifacts makes a local or missing CodeUri, ContentUri or DefinitionUri an error, as it is in AWS.
 	// By default it stands for the artifact that packaging would upload.
 	RefuseLocalArtifacts bool
+	// Strict refuses the rest of what AWS would refuse and a plan can do without: a parameter with no value where
+	// the transform needs one, a macro that has yet to run, and a property of an event's bucket or user pool that
+	// the transform does not know.
+	Strict bool
+	// Now is the time of the deployment, from which an API with AlwaysDeploy takes its deployment's logical id.
+	// Without it, such an API gets the usual id and a note.
+	Now time.Time
+	// Toggles turn on behaviour that AWS has in some accounts only: [ToggleOpenAPIVersion], [ToggleDeploymentCondition].
+	Toggles map[string]bool
 }
+
+// The names of [Config.Toggles].
+const (
+	// ToggleOpenAPIVersion has the version in an API's DefinitionBody win over its OpenApiVersion.
+	ToggleOpenAPIVersion = "normalized_open_api_version"
+	// ToggleDeploymentCondition makes a DeploymentPreference's PassthroughCondition default to true.
+	ToggleDeploymentCondition = "deployment_preference_condition_fix"
+)
 
 // Application names a version of an application in the Serverless Application Repository, and who asks for it.
 type Application struct {
@@ -61,5 +79,13 @@ type Note struct {
 // Expand applies the transform to t, whether or not t's Transform section names it.
 // Its error joins one [*template.Diagnostic] for each mistake, whose Subject is the logical id at fault.
 func Expand(ctx context.Context, t *template.Template, cfg Config) (*Result, error) {
-	return &Result{Template: t}, ctx.Err()
+	x := newExpander(ctx, t.Root(), cfg)
+	root := x.run()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if len(x.mistakes) > 0 {
+		return nil, x.err()
+	}
+	return &Result{Template: t.With(root), Origins: x.origins, Notes: x.notes}, nil
 }

@@ -1,0 +1,237 @@
+package sam
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/transform/sam/internal/openapi"
+	"github.com/cfnset/cfnset/transform/sam/internal/tree"
+)
+
+type node = *tree.Node
+
+const (
+	typePrefix       = "AWS::Serverless::"
+	typeFunction     = typePrefix + "Function"
+	typeStateMachine = typePrefix + "StateMachine"
+	typeAPI          = typePrefix + "Api"
+	typeHTTPAPI      = typePrefix + "HttpApi"
+	typeWebSocketAPI = typePrefix + "WebSocketApi"
+	typeSimpleTable  = typePrefix + "SimpleTable"
+	typeLayer        = typePrefix + "LayerVersion"
+	typeApplication  = typePrefix + "Application"
+	typeCapacity     = typePrefix + "CapacityProvider"
+	typeGraphQLAPI   = typePrefix + "GraphQLApi"
+	typeConnector    = typePrefix + "Connector"
+)
+
+// kind is what the transform knows of a serverless resource type.
+type kind struct {
+	// stage orders the work: events edit APIs, and connectors look at what everything else became.
+	stage  int
+	expand func(*scope)
+	// shape describes its properties, if Globals may hold some.
+	shape func() *shape
+	// referable maps the types of what it makes to names, such as Alias in "Ref: Function.Alias".
+	referable map[string]string
+}
+
+const stages = 5
+
+func kindOf(resourceType string) (k kind, ok bool) {
+	switch resourceType {
+	case typeFunction:
+		k = kind{0, expandFunction, shapeOf[functionProps], functionReferable}
+	case typeStateMachine:
+		k = kind{1, expandStateMachine, shapeOf[machineProps], nil}
+	case typeAPI:
+		k = kind{2, expandAPI, shapeOf[apiProps], apiReferable}
+	case typeHTTPAPI:
+		k = kind{2, expandHTTPAPI, shapeOf[httpAPIProps], v2Referable}
+	case typeWebSocketAPI:
+		k = kind{2, expandWebSocketAPI, shapeOf[webSocketProps], v2Referable}
+	case typeSimpleTable:
+		k = kind{3, expandSimpleTable, shapeOf[tableProps], nil}
+	case typeLayer:
+		k = kind{3, expandLayer, shapeOf[layerProps], nil}
+	case typeCapacity:
+		k = kind{3, expandCapacityProvider, shapeOf[capacityProps], nil}
+	case typeApplication:
+		k = kind{stage: 3, expand: expandApplication}
+	case typeGraphQLAPI:
+		k = kind{stage: 3, expand: expandGraphQLAPI}
+	case typeConnector:
+		k = kind{stage: 4, expand: expandConnector}
+	}
+	return k, k.expand != nil
+}
+
+// source is a resource as the template has it, or one that the template implies.
+type source struct {
+	id, typ string
+	body    node
+	host    string // the resource that it is written in, if it is an embedded connector
+	made    []*resource
+	failed  bool
+
+	rest          *openapi.REST
+	functionNames []node // the names of the functions behind a REST API, for its deployment's hash
+}
+
+func (s *source) props() node { return s.body.Get("Properties") }
+
+func (s *source) isServerless() bool {
+	_, ok := kindOf(s.typ)
+	return ok
+}
+
+// expander is one run of the transform.
+type expander struct {
+	ctx  context.Context
+	cfg  Config
+	root value.Value
+
+	// legacy says that the template has an API, and so is read as Python 2.7 would read it.
+	legacy     bool
+	globals    node
+	conditions node
+	mappings   node
+	parameters map[string]node
+	settled    map[node]bool // what references were replaced with
+
+	order   node // a map from each source's id to its body, in the order of work
+	sources map[string]*source
+	written []string // the ids of the sources, in the order of the result
+
+	resources  map[string]*resource // the result so far
+	shared     []*resource          // what belongs to no one source
+	dependents map[string][]*resource
+	consumers  map[[2]string][]*resource // event source mappings, by source and function
+	renamed    map[string]string         // a layer's id, or Function.Alias, to the id that it stands for
+
+	deployments  []*deployment
+	usagePlan    sharedUsagePlan
+	recordSets   map[string]*resource
+	applications map[Application]lookedUp
+
+	origins  map[string]string
+	notes    []Note
+	mistakes []*template.Diagnostic
+}
+
+func newExpander(ctx context.Context, root value.Value, cfg Config) *expander {
+	cfg.Region = cmp.Or(cfg.Region, "us-east-1")
+	cfg.Partition = cmp.Or(cfg.Partition, partitionOf(cfg.Region))
+	size := root.Get("Resources").Len()
+	return &expander{
+		ctx: ctx, cfg: cfg, root: root,
+		conditions: tree.From(root.Get("Conditions")), mappings: tree.From(root.Get("Mappings")),
+		parameters: map[string]node{}, settled: map[node]bool{},
+		sources: make(map[string]*source, size), resources: make(map[string]*resource, 2*size),
+		dependents: map[string][]*resource{}, consumers: map[[2]string][]*resource{}, renamed: map[string]string{},
+		recordSets: map[string]*resource{}, applications: map[Application]lookedUp{},
+		origins: make(map[string]string, 2*size),
+	}
+}
+
+func partitionOf(region string) string {
+	for _, p := range [][2]string{
+		{"cn-", "aws-cn"}, {"us-gov", "aws-us-gov"}, {"us-iso-", "aws-iso"}, {"us-isob", "aws-iso-b"},
+		{"eu-isoe", "aws-iso-e"}, {"us-isof", "aws-iso-f"}, {"eusc-", "aws-eusc"},
+	} {
+		if strings.HasPrefix(strings.ToLower(region), p[0]) {
+			return p[1]
+		}
+	}
+	return "aws"
+}
+
+func (x *expander) run() value.Value {
+	if !x.read() {
+		return value.Value{}
+	}
+	x.addDefaultDefinitions()
+	x.addImplicitAPI(restFlavor)
+	x.addImplicitAPI(httpFlavor)
+	if !x.applyGlobals() {
+		return value.Value{}
+	}
+	x.liftConnectors()
+	var queues [stages][]*source
+	for src := range x.each() {
+		if k, ok := kindOf(src.typ); ok {
+			queues[k.stage] = append(queues[k.stage], src)
+		} else {
+			x.keep(&resource{id: src.id, typ: src.typ, body: src.body, props: src.props()})
+		}
+	}
+	for _, src := range slices.Concat(queues[:]...) {
+		if !src.failed && x.ctx.Err() == nil {
+			x.scope(src).expand()
+		}
+	}
+	x.addDeploymentGroups()
+	if len(x.mistakes) > 0 {
+		return value.Value{}
+	}
+	return x.write()
+}
+
+// failSection reports a mistake that is in no one resource.
+func (x *expander) failSection(section string, at node, format string, args ...any) {
+	x.mistakes = append(x.mistakes, &template.Diagnostic{
+		Kind: ErrInvalid, Pos: cmp.Or(at.Pos(), x.root.Pos()), Path: value.Path{section},
+		Message: fmt.Sprintf(format, args...),
+	})
+}
+
+// err returns the mistakes in the order of the file, each once.
+func (x *expander) err() error {
+	seen := map[string]bool{}
+	mistakes := slices.DeleteFunc(x.mistakes, func(d *template.Diagnostic) bool {
+		text := d.Error()
+		again := seen[text]
+		seen[text] = true
+		return again
+	})
+	slices.SortStableFunc(mistakes, func(a, b *template.Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.Pos.File(), b.Pos.File()), cmp.Compare(a.Pos.Line, b.Pos.Line))
+	})
+	return template.Join(mistakes)
+}
+
+// define adds a condition to the template.
+func (x *expander) define(name string, condition node) {
+	if !x.conditions.IsMap() {
+		x.conditions = obj()
+	}
+	x.conditions.Set(name, condition)
+}
+
+// defineAny defines a condition that holds when any of several does. An Fn::Or takes ten, so it may need helpers.
+func (x *expander) defineAny(name string, conditions []string, at node) {
+	const most = 10
+	for helper := (len(conditions) - 2) / (most - 1); len(conditions) > 1; helper-- {
+		part, n := name, min(most, len(conditions))
+		if helper > 0 {
+			part = fmt.Sprint(name, helper)
+		}
+		x.define(part, anyOf(conditions[:n]).At(at))
+		conditions = append(conditions[n:], part)
+	}
+}
+
+func anyOf(conditions []string) node {
+	operands := list()
+	for _, name := range conditions {
+		operands.Append(obj().SetText("Condition", name))
+	}
+	return tree.Call("Fn::Or", operands)
+}
+
+func not(condition node) node { return tree.Call("Fn::Not", list(tree.Call("Condition", condition))) }

@@ -1,0 +1,33 @@
+package sam
+
+// The CloudFormation types that more than one place names.
+const (
+	typeLambda        = "AWS::Lambda::Function"
+	typeVersion       = "AWS::Lambda::Version"
+	typeAlias         = "AWS::Lambda::Alias"
+	typeMapping       = "AWS::Lambda::EventSourceMapping"
+	typePermission    = "AWS::Lambda::Permission"
+	typeRole          = "AWS::IAM::Role"
+	typeQueue         = "AWS::SQS::Queue"
+	typeQueuePolicy   = "AWS::SQS::QueuePolicy"
+	typeTopic         = "AWS::SNS::Topic"
+	typeTopicRule     = "AWS::IoT::TopicRule"
+	typeBucket        = "AWS::S3::Bucket"
+	typeTable         = "AWS::DynamoDB::Table"
+	typeMachine       = "AWS::StepFunctions::StateMachine"
+	typeRestAPI       = "AWS::ApiGateway::RestApi"
+	typeStage         = "AWS::ApiGateway::Stage"
+	typeDeployment    = "AWS::ApiGateway::Deployment"
+	typeDomain        = "AWS::ApiGateway::DomainName"
+	typePrivateDomain = "AWS::ApiGateway::DomainNameV2"
+	typeDomainAccess  = "AWS::ApiGateway::DomainNameAccessAssociation"
+	typeBasePath      = "AWS::ApiGateway::BasePathMapping"
+	typeUsagePlan     = "AWS::ApiGateway::UsagePlan"
+	typeUsagePlanKey  = "AWS::ApiGateway::UsagePlanKey"
+	typeAPIKey        = "AWS::ApiGateway::ApiKey"
+	typeV2API         = "AWS::ApiGatewayV2::Api"
+	typeV2Stage       = "AWS::ApiGatewayV2::Stage"
+	typeV2Domain      = "AWS::ApiGatewayV2::DomainName"
+	typeAppSyncAPI    = "AWS::AppSync::GraphQLApi"
+	typeDataSource    = "AWS::AppSync::DataSource"
+)
