@@ -33,9 +33,15 @@ func Serverless(settings sam.Config) Transform {
 		cfg, stack := settings, c.Inputs.Stack
 		cfg.Region, cfg.Account, cfg.StackName = stack.Region, stack.Account, stack.Name
 		cfg.Parameters = maps.Collect(c.parameterValues().Fields())
+		root, renamed := spellOut(root, c.Deferred)
 		expanded, err := sam.Expand(c.ctx, c.Template.With(root), cfg)
 		if err != nil {
 			return Response{}, err
+		}
+		for id, name := range renamed {
+			c.Deferred[name], c.Origins[name] = c.Deferred[id], c.Origins[id]
+			delete(c.Deferred, id)
+			delete(c.Origins, id)
 		}
 		answer := Response{Fragment: expanded.Template.Root(), Origins: expanded.Origins}
 		for _, n := range expanded.Notes {

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -104,4 +105,31 @@ func subArguments(operand value.Value) (text, vars value.Value) {
 		return operand.Index(0), operand.Index(1)
 	}
 	return operand, value.Map()
+}
+
+// spellOut renames each deferred serverless resource, Job${Id} to JobEachId, because SAM builds other ids and the
+// variables of Fn::Sub from a resource's id.
+func spellOut(root value.Value, deferred map[string]string) (_ value.Value, renamed map[string]string) {
+	resources := root.Get("Resources")
+	for id := range deferred {
+		name := notAlphanumeric.ReplaceAllString(strings.ReplaceAll(id, "{", "Each"), "")
+		if strings.HasPrefix(resources.Find(id, "Type").Text(), "AWS::Serverless::") && !resources.Get(name).Exists() {
+			put(&renamed, id, name)
+		}
+	}
+	if renamed == nil {
+		return root, nil
+	}
+	fields := fieldsOf(resources)
+	for i, f := range fields {
+		fields[i].Key = cmp.Or(renamed[f.Key], f.Key)
+	}
+	var rename func(string, value.Value) value.Value
+	rename = func(_ string, v value.Value) value.Value {
+		if id, _, _ := strings.Cut(v.Text(), "."); renamed[id] != "" && !v.IsSecret() {
+			return value.String(renamed[id] + v.Text()[len(id):]).At(v.Pos())
+		}
+		return v.Rewrite(rename)
+	}
+	return rename("", root.With("Resources", value.Map(fields...).At(resources.Pos()))), renamed
 }

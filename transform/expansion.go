@@ -20,7 +20,7 @@ type expansion struct {
 	budget limits.Budget
 	inputs *preproc.Evaluator // of Template, once asked for
 	calls  int
-	blind  bool // a macro or a snippet was passed over, so the text is not what later transforms would really get
+	blind  bool // something could not be run, so the text is not what later transforms would really get
 	err    error
 
 	repeats map[string][]value.Value // by place and name, the inputs of each Opaque

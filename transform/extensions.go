@@ -51,6 +51,9 @@ func extend(c *call, root value.Value) (Response, error) {
 			c.advance(root)
 		}
 	}
+	if c.Deferred != nil {
+		root, c.blind = linkDeferred(root, c.Deferred), true
+	}
 	return Response{Fragment: root}, template.Join(e.faults)
 }
 

@@ -144,6 +144,23 @@ func TestAReaderOfOneCopyDependsOnTheDeferredResource(t *testing.T) {
 	}
 }
 
+func TestWhatADeferredServerlessResourceMakesIsDeferred(t *testing.T) {
+	result := expand(t, `
+Transform: [AWS::LanguageExtensions, AWS::Serverless-2016-10-31]
+Parameters: {Jobs: {Type: CommaDelimitedList}}
+Resources:
+  Fn::ForEach::L:
+    - Id
+    - !Ref Jobs
+    - Job${Id}: {Type: AWS::Serverless::Function, Properties: {Runtime: python3.12, Handler: a.b, CodeUri: src}}
+  Reader: {Type: T, Properties: {V: !GetAtt JobA.Arn}}
+`, transform.Config{Tolerant: true})
+	reader := preproc.New(t.Context(), result.Template, preproc.Config{}).Resource(t.Context(), "Reader")
+	if len(result.Deferred) != 2 || result.Deferred["JobEachIdRole"] == "" || fmt.Sprint(reader.Dependencies) != "[JobEachId]" {
+		t.Errorf("got %v, and a reader of %v", result.Deferred, reader.Dependencies)
+	}
+}
+
 func TestAValueThatIsWrittenInKeepsItsCause(t *testing.T) {
 	text := extended + "{R: {V: !Join ['', !Ref Names]}}"
 	inputs := preproc.Config{

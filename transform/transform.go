@@ -117,9 +117,6 @@ func Expand(ctx context.Context, t *template.Template, cfg Config) (*Result, err
 	if x.err != nil {
 		return nil, x.err
 	}
-	if x.Deferred != nil {
-		x.advance(linkDeferred(x.Template.Root(), x.Deferred))
-	}
 	return x.result(), nil
 }
 

@@ -72,10 +72,13 @@ func (c *templateCorpus) checkValid(t *testing.T, tc templateCase) {
 		t.Fatal(template.Explain(err))
 	}
 	plan, err := describe.Diff(t.Context(), nil, loaded, describe.WithFetcher(c))
-	if allAre(err, preproc.ErrRuleFailed, preproc.ErrDisabled, intrinsic.ErrMissingKey) {
-		// A valid template may insist on other values than its defaults, or on one stack's id.
-		t.Logf("planning with no value known, as the defaults give: %v", err)
-		plan, err = describe.Diff(t.Context(), nil, withoutValues(loaded), describe.WithFetcher(c))
+	// A valid template may insist on one stack's id, or on other values than its defaults.
+	for _, forget := range []func(value.Value) value.Value{withoutStackID, withoutDefaults} {
+		if allAre(err, preproc.ErrRuleFailed, preproc.ErrDisabled, intrinsic.ErrMissingKey) {
+			t.Logf("planning with less known, because of: %v", err)
+			loaded = loaded.With(forget(loaded.Root()))
+			plan, err = describe.Diff(t.Context(), nil, loaded, describe.WithFetcher(c))
+		}
 	}
 	if err != nil {
 		t.Fatal(template.Explain(err))
@@ -98,19 +101,17 @@ func allAre(err error, kinds ...error) bool {
 	})
 }
 
-// withoutValues returns the template with no defaults, and with an unknown for the stack's id.
-func withoutValues(loaded *template.Template) *template.Template {
-	var forget func(key string, v value.Value) value.Value
-	forget = func(_ string, v value.Value) value.Value {
-		if v.Get("Ref").Text() == "AWS::StackId" {
-			return value.Unknown(value.Origin{Kind: value.OriginParameter, Name: "AWS::StackId", Type: value.KindString})
-		}
-		return v.Rewrite(forget)
+func withoutStackID(v value.Value) value.Value {
+	if v.Get("Ref").Text() == "AWS::StackId" {
+		return value.Unknown(value.Origin{Kind: value.OriginParameter, Name: "AWS::StackId", Type: value.KindString})
 	}
-	parameters := loaded.Section("Parameters").Rewrite(func(_ string, p value.Value) value.Value {
+	return v.Rewrite(func(_ string, member value.Value) value.Value { return withoutStackID(member) })
+}
+
+func withoutDefaults(root value.Value) value.Value {
+	return root.With("Parameters", root.Get("Parameters").Rewrite(func(_ string, p value.Value) value.Value {
 		return p.With("Default", value.Value{})
-	})
-	return loaded.With(forget("", loaded.Root()).With("Parameters", parameters))
+	}))
 }
 
 // Fetch finds a child by its file's name, as the index does, and a snippet by its location.
