@@ -136,6 +136,7 @@ type Warning struct {
 	Address      string // of the resource, or the name of the output, that it concerns
 	Pos          value.Pos
 	Message, Fix string
+	Details      []string // a line for each thing that Message sums up, such as a permission that is granted
 }
 
 // Assumption is something that the plan could not know, and what it took it to be.

@@ -1,0 +1,226 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/describe"
+)
+
+// severity is the group that a resource is listed in. The most severe comes first.
+type severity int
+
+const (
+	notAllowed severity = iota
+	replaced
+	mayBeReplaced
+	interrupted
+	unknownEffect
+	removed
+	updated
+	added
+	severities
+)
+
+// looks holds how each severity is written.
+var looks = [severities]struct {
+	title, tally, mark string
+	style              style
+}{
+	notAllowed:    {"Not allowed", "not allowed", "!", red},
+	replaced:      {"Replaced", "to replace", "±", red},
+	mayBeReplaced: {"May be replaced", "may be replaced", "±", magenta},
+	interrupted:   {"Interrupted", "to interrupt", "~", yellow},
+	unknownEffect: {"Unknown effect", "with unknown effect", "?", magenta},
+	removed:       {"Removed", "to remove", "-", red},
+	updated:       {"Updated", "to update", "~", yellow},
+	added:         {"Added", "to add", "+", green},
+}
+
+func severityOf(r *describe.Resource) severity {
+	switch {
+	case r.Action == describe.Remove:
+		return removed
+	case r.Action == describe.Add:
+		return added
+	case r.Effect == schema.EffectNotAllowed:
+		return notAllowed
+	case r.Action == describe.Replace:
+		return replaced
+	case r.Effect == schema.EffectUnknown:
+		return unknownEffect
+	case r.Action == describe.MaybeReplace:
+		return mayBeReplaced
+	case r.Effect == schema.EffectInterruption:
+		return interrupted
+	}
+	return updated
+}
+
+// section is the resources of one severity in one stack. Those that were generated from one origin stand together.
+type section struct {
+	severity  severity
+	stack     *describe.Stack
+	resources []*describe.Resource
+}
+
+// outline is a plan in the order in which people read it.
+type outline struct {
+	*options
+	plan      *describe.Plan
+	sections  []section
+	counts    [severities]int
+	deferred  int
+	outputs   int
+	warnings  []describe.Warning
+	byAddress map[string]*describe.Resource // those that change
+	told      map[chainID]bool
+}
+
+func newOutline(plan *describe.Plan, o *options) *outline {
+	out := &outline{options: o, plan: plan, byAddress: map[string]*describe.Resource{}, told: map[chainID]bool{}}
+	for stack := range plan.Stacks() {
+		out.addStack(stack)
+	}
+	slices.SortStableFunc(out.sections, func(a, b section) int { return cmp.Compare(a.severity, b.severity) })
+	out.warnings = slices.Clone(plan.Warnings)
+	slices.SortStableFunc(out.warnings, func(a, b describe.Warning) int { return cmp.Compare(urgency(a), urgency(b)) })
+	return out
+}
+
+func (o *outline) addStack(stack *describe.Stack) {
+	var groups [severities][]*describe.Resource
+	for _, r := range stack.Resources {
+		if r.Action == describe.Unchanged {
+			continue
+		}
+		s := severityOf(r)
+		groups[s] = append(groups[s], r)
+		if !r.Deposed {
+			o.byAddress[r.Address] = r
+		}
+		if r.Deferred != "" {
+			o.deferred++
+		}
+	}
+	for s, resources := range groups {
+		if o.counts[s] += len(resources); len(resources) > 0 {
+			slices.SortStableFunc(resources, func(a, b *describe.Resource) int { return cmp.Compare(a.Origin, b.Origin) })
+			o.sections = append(o.sections, section{severity(s), stack, resources})
+		}
+	}
+	o.outputs += len(changedOutputs(stack))
+}
+
+func changedOutputs(stack *describe.Stack) []*describe.Output {
+	return slices.DeleteFunc(slices.Clone(stack.Outputs), func(o *describe.Output) bool { return o.Action == describe.Unchanged })
+}
+
+// The degrees of a warning, most urgent first.
+const (
+	losesData = iota
+	fails
+	advises
+)
+
+func urgency(w describe.Warning) int {
+	switch {
+	case w.Code == describe.CodeDataLoss:
+		return losesData
+	case w.Fails():
+		return fails
+	}
+	return advises
+}
+
+// summary says on one line what the plan does.
+func (o *outline) summary() string {
+	var parts []string
+	for s, n := range o.counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, looks[s].tally))
+		}
+	}
+	text := strings.Join(parts, ", ")
+	switch {
+	case o.deferred > 0:
+		text += fmt.Sprintf(" (%d deferred)", o.deferred)
+	case text != "":
+	case o.outputs > 0:
+		text = count(o.outputs, "output") + " to change, and no resources"
+	case o.plan.HasChanges():
+		text = "no resources change, only the stack itself"
+	case len(o.plan.Assumptions) > 0:
+		return "No changes, if the assumptions below hold" + o.warningTally()
+	case !o.plan.Complete:
+		return "No changes so far, but some inputs are not known yet" + o.warningTally()
+	default:
+		return "No changes" + o.warningTally()
+	}
+	if o.plan.Mode == describe.ModeDestroy {
+		return "Destroy " + o.plan.Root.Name + ": " + text + o.warningTally()
+	}
+	return "Plan: " + text + o.warningTally()
+}
+
+func (o *outline) warningTally() string {
+	if len(o.warnings) == 0 {
+		return "."
+	}
+	var alarms []string
+	for degree, alarm := range []string{losesData: "data loss", fails: "failure"} {
+		if slices.ContainsFunc(o.warnings, func(w describe.Warning) bool { return urgency(w) == degree }) {
+			alarms = append(alarms, alarm)
+		}
+	}
+	if len(alarms) == 0 {
+		return "; " + count(len(o.warnings), "warning") + "."
+	}
+	return "; " + count(len(o.warnings), "warning") + " (" + strings.Join(alarms, ", ") + ")."
+}
+
+// trail writes an address as the way down to it: "Parent > Child".
+func trail(address string) string { return strings.ReplaceAll(address, "/", " > ") }
+
+// within returns " in demo > Child" for a nested stack, and "" for the root.
+func (o *outline) within(stack *describe.Stack) string {
+	if stack.Address == "" {
+		return ""
+	}
+	return " in " + o.plan.Root.Name + " > " + trail(stack.Address)
+}
+
+// assumptions tells what the plan assumed, with those of one kind folded into a sentence.
+func (o *outline) assumptions() []string {
+	const names, messages = 6, 8
+	folds := map[describe.AssumptionKind]string{
+		describe.AssumedDefault:   "%d parameters have their defaults: %s",
+		describe.AssumedParameter: "%d parameters have no value, and are taken to stay as they are: %s",
+		describe.AssumedLookup:    "%d things outside the stack are taken to stay as they are: %s",
+		describe.AssumedTemplate:  "%d nested templates are out of reach, and are taken to change only with their URLs and parameters: %s",
+	}
+	var kinds []describe.AssumptionKind
+	subjects, texts := map[describe.AssumptionKind][]string{}, map[describe.AssumptionKind][]string{}
+	for _, a := range o.plan.Assumptions {
+		if subjects[a.Kind] == nil {
+			kinds = append(kinds, a.Kind)
+		}
+		subjects[a.Kind], texts[a.Kind] = append(subjects[a.Kind], a.Subject), append(texts[a.Kind], a.Message)
+	}
+	var told []string
+	for _, kind := range kinds {
+		all := texts[kind]
+		if fold := folds[kind]; fold != "" && len(all) > 1 && o.detail < Full {
+			told = append(told, fmt.Sprintf(fold, len(all), o.list(subjects[kind], names)))
+			continue
+		}
+		n := o.atMost(len(all), messages)
+		if told = append(told, all[:n]...); n < len(all) {
+			told = append(told, fmt.Sprintf("and %d more of this kind", len(all)-n))
+		}
+	}
+	return told
+}
