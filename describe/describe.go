@@ -18,6 +18,10 @@ import (
 var (
 	ErrTypeChanged    = errors.New("resource type changed")
 	ErrRecursiveStack = errors.New("stack contains itself")
+
+	// Why a parameter cannot keep its previous value.
+	ErrNoPreviousValue  = errors.New("is not in the previous template")
+	ErrPreviousAndGiven = errors.New("is also given a value")
 )
 
 // Diff plans the update from one template to another, with nothing deployed. If before is nil, the stack is new.

@@ -170,13 +170,13 @@ func (p *planner) keepPrevious(old, next *side) {
 		case had && !given && (asked || p.keepParameters):
 			next.given[name] = old.input(name)
 		case asked:
-			problem := "is not in the previous template"
+			problem := ErrNoPreviousValue
 			if given {
-				problem = "is also given a value"
+				problem = ErrPreviousAndGiven
 			}
 			p.faults = append(p.faults, &template.Diagnostic{
-				Kind: preproc.ErrParameterValue, Pos: declaration.Pos(), Subject: name,
-				Message: "parameter " + name + " is to keep its previous value, but " + problem,
+				Kind: preproc.ErrParameterValue, Err: problem, Pos: declaration.Pos(), Subject: name,
+				Message: "parameter " + name + " is to keep its previous value, but " + problem.Error(),
 			})
 		}
 	}

@@ -1,7 +1,6 @@
 package preproc
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,12 +32,13 @@ func (f *frame) checkConstraints(p Parameter, declaration value.Value, isList bo
 		if constraint == "" {
 			continue
 		}
-		if constraint != "Type" {
-			explanation = cmp.Or(declaration.Get("ConstraintDescription").Text(), explanation)
+		broken := &ConstraintError{Constraint: constraint, Limit: declaration.Get(constraint), Explanation: explanation}
+		if own := declaration.Get("ConstraintDescription").Text(); own != "" && constraint != "Type" {
+			broken.Explanation, broken.Described = own, true
 		}
 		f.report(&template.Diagnostic{
-			Kind: kind, Subject: p.Name, Err: &ConstraintError{constraint, explanation},
-			Message: fmt.Sprintf("the %s %q of parameter %s is not valid: %s", what, member, p.Name, explanation),
+			Kind: kind, Subject: p.Name, Err: broken,
+			Message: fmt.Sprintf("the %s %q of parameter %s is not valid: %s", what, member, p.Name, broken),
 		}, at, "")
 		return
 	}
@@ -46,8 +46,10 @@ func (f *frame) checkConstraints(p Parameter, declaration value.Value, isList bo
 
 // ConstraintError is the constraint that a parameter's value breaks.
 type ConstraintError struct {
-	Constraint  string // the key in the declaration, such as "MinLength" or "Type"
-	Explanation string // the ConstraintDescription if there is one
+	Constraint  string      // the key in the declaration, such as "MinLength" or "Type"
+	Limit       value.Value // what the declaration has under that key
+	Explanation string
+	Described   bool // Explanation is the declaration's ConstraintDescription
 }
 
 func (e *ConstraintError) Error() string { return e.Explanation }

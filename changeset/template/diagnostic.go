@@ -13,6 +13,7 @@ import (
 var (
 	ErrSyntax              = errors.New("syntax error")
 	ErrStructure           = errors.New("invalid template structure")
+	ErrNoResources         = fmt.Errorf("%w: the Resources section is empty", ErrStructure)
 	ErrNullValue           = errors.New("null value")
 	ErrInvalidName         = errors.New("invalid name")
 	ErrInvalidParameter    = errors.New("invalid parameter")

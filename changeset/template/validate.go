@@ -198,7 +198,7 @@ func (c *checker) section(key string, v value.Value) {
 			return
 		}
 		if key == "Resources" && v.Len() == 0 {
-			c.report(ErrStructure, v, "", "a template needs at least one resource", "")
+			c.report(ErrNoResources, v, "", "a template needs at least one resource", "")
 		}
 		c.each(v, func(name string, entry value.Value) { c.entry(key, name, entry) })
 	case "Globals":
