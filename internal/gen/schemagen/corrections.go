@@ -28,7 +28,7 @@ type correction struct {
 	Permissions                            map[schema.PermissionKind]string
 	Rules                                  []rule
 	Limits                                 []schema.ListLimit
-	Identity, Stable, Hidden               []string
+	Identity, Stable, Hidden, Readable     []string
 	Echo                                   map[string]string
 	Moves                                  map[string][]string
 }
@@ -172,6 +172,10 @@ func (fix correction) applyToAttributes(t *schema.Type) error {
 		a := c.attribute(name)
 		a.Behaviour, a.Property, a.On = behaviour, property, on
 		c.paths(slices.Concat(strings.Fields(property), on)...)
+	}
+	for _, name := range fix.Readable {
+		t.Attributes = append(t.Attributes, schema.Attribute{Name: name, Kind: value.KindString})
+		set(name, schema.Echo, name, nil)
 	}
 	for _, name := range fix.Identity {
 		set(name, schema.Identity, "", nil)

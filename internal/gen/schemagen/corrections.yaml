@@ -8,6 +8,7 @@
 #   name, scope                     the name property, and what it is unique within
 #   ref                             the parts of Ref; [] when it is none of the properties or attributes
 #   open, hidden                    prefixes of open-ended attributes; those that hold a secret
+#   readable                        string properties that Fn::GetAtt reads, although neither package says so
 #   identity, stable, echo, moves   how attributes behave; moves lists the properties that can move each
 #   rules, limits, permissions      as in schema.Type; a rule's if and unless read PATH=VALUE|VALUE
 
@@ -265,6 +266,7 @@ S3Tables::Table: {is: [stateful]}
 S3Tables::TableBucket: {is: [stateful]}
 S3Vectors::Index: {is: [stateful]}
 S3Vectors::VectorBucket: {is: [stateful]}
+SNS::Topic: {readable: [DisplayName]}
 SNS::TopicPolicy: {is: [outside-cloud-control]}
 SQS::QueuePolicy: {is: [outside-cloud-control]}
 SSM::Document:
