@@ -160,6 +160,9 @@ func (e *extender) addAll(m *members, v value.Value, s scope, loop string) {
 			e.generated(key, loop, s)
 		}
 		member, plain := e.member(member, s.ofMember(key))
+		if key == "DependsOn" && len(s.path) == 2 && member.Len() == 1 && member.Index(0).IsScalar() {
+			member = member.Index(0) // as AWS writes it
+		}
 		m.fields, m.opaque = append(m.fields, value.Field{Key: key, Value: member}), m.opaque || !plain
 	}
 }

@@ -34,7 +34,7 @@ func TestLanguageExtensions(t *testing.T) {
 		{"a Sub's own variable wins", loop("[a]", "{V: !Sub ['${I}', {I: b}]}"), "{V: b}"},
 		{"an item is not scanned again", loop("['${Text}']", "{V: !Sub '${I}'}"), "{V: '${Text}'}"},
 		{"computed names", loop("[a]", "{DependsOn: [!Sub 'Q${I}'], V: !GetAtt [!Sub 'Q${I}', !Ref I], W: {Ref: !Sub 'Q${I}'}}"),
-			"{DependsOn: [Qa], V: !GetAtt Qa.a, W: !Ref Qa}"},
+			"{DependsOn: Qa, V: !GetAtt Qa.a, W: !Ref Qa}"},
 		{"no value", loop("[a, b]", "{'${I}': !FindInMap [M, !Ref I, K, {DefaultValue: !Ref AWS::NoValue}]}"), "{a: 1}"},
 		{"a policy", "{DeletionPolicy: !If [Isa, Retain, Delete]}", "{DeletionPolicy: Retain}"},
 		{"an If in a property stays", "{V: !If [Isa, 1, !Ref AWS::NoValue]}", "{V: !If [Isa, 1, !Ref AWS::NoValue]}"},
