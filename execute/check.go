@@ -30,6 +30,8 @@ func (o *operation) checkPlan(ctx context.Context, plan *describe.Plan) error {
 	}
 	if err := cmp.Or(checkValues(plan, o.intent), o.checkCapabilities(plan), o.checkSchemas(plan)); err != nil {
 		return err
+	} else if err := o.checkImports(ctx, plan); err != nil {
+		return err
 	}
 	var (
 		changes []provider.Change
@@ -96,6 +98,7 @@ func checkValues(plan *describe.Plan, in *intent) error {
 		needed = append(needed, a.Value)
 	}
 	for s := range plan.Stacks() {
+		needed = append(needed, s.Template.Root()) // a saved plan may have been read without its key
 		for _, p := range s.Parameters {
 			needed = append(needed, p.Value)
 		}

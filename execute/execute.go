@@ -223,6 +223,9 @@ func current(id state.Identity, prior *state.Stack, saved *journal.Saved) (*stat
 	case saved == nil:
 	case prior == nil && !saved.Stack.Exists():
 		base.Revision = saved.Revision
+	case prior != nil && prior.Status == state.ImportComplete && !saved.Stack.Exists(): // a new stack, with its imports
+		base = new(*prior)
+		base.Revision = saved.Revision
 	case prior == nil:
 		return nil, fmt.Errorf("stack %s: %w: the plan creates it, but it exists", id.Name, ErrStale)
 	case saved.Stack == nil || saved.Stack.ID != prior.ID:

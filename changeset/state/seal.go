@@ -78,9 +78,14 @@ func (e *SealedError) Unwrap() error { return ErrNoKey }
 // Opened returns a [*SealedError] if any of the values holds or hangs on a secret whose key is missing.
 func Opened(values ...value.Value) error {
 	var names []string
-	for _, o := range value.List(values...).Waits() {
-		if o.Kind == OriginSealed {
-			names = append(names, o.Name)
+	for _, v := range values {
+		if v.Known() {
+			continue
+		}
+		for _, o := range v.Waits() {
+			if o.Kind == OriginSealed {
+				names = append(names, o.Name)
+			}
 		}
 	}
 	if names == nil {

@@ -136,6 +136,21 @@ func (s *Stack) walk(prefix string, yield func(string, *Resource) bool) bool {
 	return true
 }
 
+// Holder returns the address of the resource of that type and physical id, deposed ones included, or "".
+func (s *Stack) Holder(resourceType, physicalID string) string {
+	if s == nil {
+		return ""
+	}
+	for _, r := range slices.Concat(s.Resources, s.Deposed) {
+		if r.Type == resourceType && r.PhysicalID == physicalID {
+			return r.LogicalID
+		} else if within := r.Child.Holder(resourceType, physicalID); within != "" {
+			return r.LogicalID + "/" + within
+		}
+	}
+	return ""
+}
+
 // Stacks ranges over s and every stack nested in it, deposed ones too, parents first.
 func (s *Stack) Stacks() iter.Seq[*Stack] {
 	return func(yield func(*Stack) bool) {

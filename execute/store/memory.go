@@ -26,7 +26,7 @@ type memory struct {
 }
 
 type memoryStack struct {
-	files  map[string][]byte
+	files  map[string][][]byte // each in the pieces in which it was written
 	holder *memoryLock
 }
 
@@ -43,7 +43,7 @@ func (m *memory) Read(_ context.Context, stack, file string) ([]byte, error) {
 	defer m.mu.Unlock()
 	if s := m.stacks[stack]; s != nil {
 		if data, ok := s.files[file]; ok {
-			return slices.Clone(data), nil
+			return slices.Concat(data...), nil
 		}
 	}
 	return nil, fs.ErrNotExist
@@ -54,7 +54,7 @@ func (m *memory) Lock(_ context.Context, stack string) (Lock, error) {
 	defer m.mu.Unlock()
 	s := m.stacks[stack]
 	if s == nil {
-		s = &memoryStack{files: map[string][]byte{}}
+		s = &memoryStack{files: map[string][][]byte{}}
 		m.stacks[stack] = s
 	}
 	if s.holder != nil {
@@ -80,11 +80,11 @@ func (l *memoryLock) holding(do func()) error {
 }
 
 func (l *memoryLock) Write(_ context.Context, file string, data []byte) error {
-	return l.holding(func() { l.stack.files[file] = slices.Clone(data) })
+	return l.holding(func() { l.stack.files[file] = [][]byte{slices.Clone(data)} })
 }
 
 func (l *memoryLock) Append(_ context.Context, file string, data []byte) error {
-	return l.holding(func() { l.stack.files[file] = append(l.stack.files[file], data...) })
+	return l.holding(func() { l.stack.files[file] = append(l.stack.files[file], slices.Clone(data)) })
 }
 
 func (l *memoryLock) Unlock(context.Context) error { return l.holding(func() { l.stack.holder = nil }) }

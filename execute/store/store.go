@@ -40,7 +40,7 @@ type Backend interface {
 }
 
 // Lock is the right to write one stack's files. Its methods are called one at a time. Writes are durable when they
-// return, and fail once the lock is released or lost.
+// return, fail once the lock is released or lost, and must not keep data.
 type Lock interface {
 	// Write replaces the file, all at once or not at all.
 	Write(ctx context.Context, file string, data []byte) error

@@ -43,13 +43,13 @@ const (
 
 // Marshal returns x as compact JSON. With a nil sealer, a secret gives an error that wraps [ErrNoKey].
 func Marshal(ctx context.Context, x any, sealer Sealer) ([]byte, error) {
-	return (&encoder{ctx: ctx, sealer: sealer}).marshal(x)
+	return NewEncoder(sealer).Append(ctx, nil, x)
 }
 
 // Unmarshal reads what Marshal wrote into the pointer x. A secret whose key the sealer lacks becomes a secret unknown
 // of kind [OriginSealed], which Marshal writes back as it was.
 func Unmarshal(ctx context.Context, data []byte, x any, sealer Sealer) error {
-	return (&decoder{ctx: ctx, sealer: sealer}).unmarshal(data, x)
+	return NewDecoder(sealer).Unmarshal(ctx, data, x)
 }
 
 // term is an unknown as it is written. Exactly one field besides ID is set.

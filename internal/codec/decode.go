@@ -14,16 +14,22 @@ import (
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
-// decoder reads one document, or the inside of one box.
-type decoder struct {
-	ctx     context.Context
+// Decoder reads documents one after another, which for small ones is much faster than [Unmarshal].
+type Decoder struct {
 	sealer  Sealer
+	options json.Options
+	inner   *Decoder // for the insides of boxes
+
+	// These are of the document in hand.
+	ctx     context.Context
 	terms   map[int]value.Value
 	pending []value.Field // the members of the maps that are open
 }
 
-func (d *decoder) unmarshal(data []byte, x any) error {
-	return json.Unmarshal(data, x, jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(json.JoinUnmarshalers(
+// NewDecoder returns a decoder that opens secrets with sealer, which may be nil.
+func NewDecoder(sealer Sealer) *Decoder {
+	d := &Decoder{sealer: sealer}
+	d.options = json.JoinOptions(json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(json.JoinUnmarshalers(
 		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *value.Value) (err error) {
 			*v, err = d.value(dec)
 			return err
@@ -41,6 +47,13 @@ func (d *decoder) unmarshal(data []byte, x any) error {
 			return err
 		}),
 	)))
+	return d
+}
+
+// Unmarshal is the function [Unmarshal].
+func (d *Decoder) Unmarshal(ctx context.Context, data []byte, x any) error {
+	d.ctx, d.terms = ctx, nil
+	return json.Unmarshal(data, x, d.options)
 }
 
 func read[T any](dec *jsontext.Decoder) (x T, err error) {
@@ -48,7 +61,7 @@ func read[T any](dec *jsontext.Decoder) (x T, err error) {
 	return x, err
 }
 
-func (d *decoder) value(dec *jsontext.Decoder) (value.Value, error) {
+func (d *Decoder) value(dec *jsontext.Decoder) (value.Value, error) {
 	token, err := dec.ReadToken()
 	if err != nil {
 		return value.Value{}, err
@@ -68,7 +81,7 @@ func (d *decoder) value(dec *jsontext.Decoder) (value.Value, error) {
 	return value.Null(), nil
 }
 
-func (d *decoder) list(dec *jsontext.Decoder) (value.Value, error) {
+func (d *Decoder) list(dec *jsontext.Decoder) (value.Value, error) {
 	items := make([]value.Value, 0, 8)
 	for dec.PeekKind() != ']' {
 		item, err := d.value(dec)
@@ -81,7 +94,7 @@ func (d *decoder) list(dec *jsontext.Decoder) (value.Value, error) {
 	return value.List(items...), err
 }
 
-func (d *decoder) object(dec *jsontext.Decoder) (value.Value, error) {
+func (d *Decoder) object(dec *jsontext.Decoder) (value.Value, error) {
 	first := len(d.pending)
 	defer func() { d.pending = d.pending[:first] }()
 	for {
@@ -114,7 +127,7 @@ func unescape(key string) (text string, isTag bool) {
 }
 
 // special reads the rest of an object whose key is a tag.
-func (d *decoder) special(dec *jsontext.Decoder, tag string, first bool) (value.Value, error) {
+func (d *Decoder) special(dec *jsontext.Decoder, tag string, first bool) (value.Value, error) {
 	v, err := d.content(dec, tag)
 	if err != nil {
 		return v, err
@@ -126,7 +139,7 @@ func (d *decoder) special(dec *jsontext.Decoder, tag string, first bool) (value.
 	return v, err
 }
 
-func (d *decoder) content(dec *jsontext.Decoder, tag string) (value.Value, error) {
+func (d *Decoder) content(dec *jsontext.Decoder, tag string) (value.Value, error) {
 	switch tag {
 	case tagAbsent:
 		return value.Value{}, dec.SkipValue()
@@ -150,7 +163,7 @@ func (d *decoder) content(dec *jsontext.Decoder, tag string) (value.Value, error
 	return value.Value{}, fmt.Errorf("%q is not a tag of this format", tag)
 }
 
-func (d *decoder) secret(dec *jsontext.Decoder) (v value.Value, err error) {
+func (d *Decoder) secret(dec *jsontext.Decoder) (v value.Value, err error) {
 	where := string(dec.StackPointer().Parent())
 	sealed, err := read[envelope](dec)
 	if err != nil {
@@ -166,13 +179,16 @@ func (d *decoder) secret(dec *jsontext.Decoder) (v value.Value, err error) {
 	} else if err != nil {
 		return v, err
 	}
-	if new(decoder).unmarshal(plain, &v) != nil {
+	if d.inner == nil {
+		d.inner = NewDecoder(nil)
+	}
+	if d.inner.Unmarshal(d.ctx, plain, &v) != nil {
 		return value.Value{}, errors.New("a sealed value is not well formed") // the cause could quote the secret
 	}
 	return v.Secret(), nil
 }
 
-func (d *decoder) unknown(dec *jsontext.Decoder) (v value.Value, err error) {
+func (d *Decoder) unknown(dec *jsontext.Decoder) (v value.Value, err error) {
 	t, err := read[term](dec)
 	switch {
 	case err != nil:

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -15,17 +16,23 @@ import (
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
-// encoder writes one document, or the inside of one box.
-type encoder struct {
-	ctx    context.Context
-	sealer Sealer
-	inBox  bool
-	ids    map[value.Value]int
-	boxed  []value.Value // the unknowns of a box, by id
+// Encoder writes documents one after another, which for small ones is much faster than [Marshal].
+type Encoder struct {
+	sealer  Sealer
+	options json.Options
+	inBox   bool
+	inner   *Encoder // for the insides of boxes
+
+	// These are of the document in hand.
+	ctx   context.Context
+	ids   map[value.Value]int
+	boxed []value.Value // the unknowns of a box, by id
 }
 
-func (e *encoder) marshal(x any) ([]byte, error) {
-	data, err := json.Marshal(x, json.Deterministic(true), jsontext.AllowDuplicateNames(true),
+// NewEncoder returns an encoder that seals with sealer, which may be nil.
+func NewEncoder(sealer Sealer) *Encoder {
+	e := &Encoder{sealer: sealer}
+	e.options = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicateNames(true),
 		jsontext.AllowInvalidUTF8(true), json.WithMarshalers(json.JoinMarshalers(
 			json.MarshalToFunc(e.value),
 			json.MarshalToFunc(func(enc *jsontext.Encoder, t *template.Template) error {
@@ -35,10 +42,20 @@ func (e *encoder) marshal(x any) ([]byte, error) {
 				return json.MarshalEncode(enc, &position{p.File(), p.Line, p.Column})
 			}),
 		)))
-	return data, plainError(err)
+	return e
 }
 
-func (e *encoder) value(enc *jsontext.Encoder, v value.Value) error {
+// Append appends what [Marshal] returns.
+func (e *Encoder) Append(ctx context.Context, b []byte, x any) ([]byte, error) {
+	e.ctx, e.ids, e.boxed = ctx, nil, nil
+	out := bytes.NewBuffer(b)
+	if err := json.MarshalWrite(out, x, e.options); err != nil {
+		return nil, plainError(err)
+	}
+	return out.Bytes(), nil
+}
+
+func (e *Encoder) value(enc *jsontext.Encoder, v value.Value) error {
 	if v.IsSecret() && !e.inBox {
 		return e.secret(enc, v)
 	}
@@ -67,7 +84,7 @@ func (e *encoder) value(enc *jsontext.Encoder, v value.Value) error {
 	return tagged(enc, tagAbsent, true)
 }
 
-func (e *encoder) container(enc *jsontext.Encoder, v value.Value, begin, end jsontext.Token) error {
+func (e *Encoder) container(enc *jsontext.Encoder, v value.Value, begin, end jsontext.Token) error {
 	err := enc.WriteToken(begin)
 	for i := 0; i < v.Len() && err == nil; i++ {
 		if v.Kind() == value.KindList {
@@ -96,14 +113,18 @@ func tagged[T any](enc *jsontext.Encoder, tag string, content T) error {
 	return json.MarshalEncode(enc, map[string]T{tag: content})
 }
 
-func (e *encoder) secret(enc *jsontext.Encoder, v value.Value) error {
+func (e *Encoder) secret(enc *jsontext.Encoder, v value.Value) error {
 	if raw, ok := envelopeOf(v); ok {
 		return tagged(enc, tagSealed, raw)
 	}
 	if e.sealer == nil {
 		return fmt.Errorf("%w: %s holds one, and secrets are never written in the clear", ErrNoKey, enc.StackPointer())
 	}
-	plain, err := (&encoder{inBox: true}).marshal(v)
+	if e.inner == nil {
+		e.inner = NewEncoder(nil)
+		e.inner.inBox = true
+	}
+	plain, err := e.inner.Append(e.ctx, nil, v)
 	if err != nil {
 		return err
 	}
@@ -115,7 +136,7 @@ func (e *encoder) secret(enc *jsontext.Encoder, v value.Value) error {
 }
 
 // identify returns the number of the unknown v, and whether it was written before.
-func (e *encoder) identify(v value.Value) (id int, seen bool) {
+func (e *Encoder) identify(v value.Value) (id int, seen bool) {
 	if id, seen = e.ids[v]; seen {
 		return id, true
 	}
@@ -127,7 +148,7 @@ func (e *encoder) identify(v value.Value) (id int, seen bool) {
 	return 0, false
 }
 
-func (e *encoder) unknown(enc *jsontext.Encoder, v value.Value) error {
+func (e *Encoder) unknown(enc *jsontext.Encoder, v value.Value) error {
 	if id, seen := e.identify(v); seen {
 		return tagged(enc, tagSame, id)
 	}

@@ -146,7 +146,7 @@ func (f Files) state(ctx context.Context) (*state.Stack, error) {
 func (f Files) fold(ctx context.Context, saved *Saved, data []byte) error {
 	saved.intact = data[:bytes.LastIndexByte(data, '\n')+1]
 	var tree *Tree
-	number := 0
+	number, decoder := 0, codec.NewDecoder(f.Sealer)
 	for line := range bytes.Lines(saved.intact) {
 		number++
 		body, err := unframe(line, &saved.sum)
@@ -154,7 +154,7 @@ func (f Files) fold(ctx context.Context, saved *Saved, data []byte) error {
 		case err != nil:
 		case number > 1:
 			var r Record
-			if err = codec.Unmarshal(ctx, body, &r, f.Sealer); err == nil {
+			if err = decoder.Unmarshal(ctx, body, &r); err == nil {
 				saved.Records, err = append(saved.Records, r), tree.Apply(r.Changes)
 			}
 		default:

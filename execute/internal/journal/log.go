@@ -19,7 +19,11 @@ type Writer interface {
 type Log struct {
 	files  Files
 	writer Writer
-	sum    uint32 // owned by whoever is flushing
+
+	// These belong to whoever is flushing.
+	encoder     *codec.Encoder
+	sum         uint32
+	body, lines []byte
 
 	mu             sync.Mutex
 	flushed        sync.Cond
@@ -31,7 +35,7 @@ type Log struct {
 
 // NewLog returns a log on which Start, Continue or Commit comes next.
 func NewLog(f Files, w Writer) *Log {
-	l := &Log{files: f, writer: w}
+	l := &Log{files: f, writer: w, encoder: codec.NewEncoder(f.Sealer)}
 	l.flushed.L = &l.mu
 	return l
 }
@@ -42,7 +46,7 @@ func (l *Log) Start(ctx context.Context, o Opening, intent any, first Record) (e
 		return nil
 	}
 	o.Version = state.FormatVersion
-	if o.Intent, err = codec.Marshal(ctx, intent, l.files.Sealer); err != nil {
+	if o.Intent, err = l.encoder.Append(ctx, nil, intent); err != nil {
 		return err
 	}
 	lines, err := encode(ctx, l, []any{&o, &first})
@@ -58,15 +62,16 @@ func (l *Log) Continue(ctx context.Context, saved *Saved) error {
 	return l.write(ctx, JournalFile, saved.intact)
 }
 
-func encode[T any](ctx context.Context, l *Log, items []T) (lines []byte, err error) {
+// encode returns lines that are good until it is called again.
+func encode[T any](ctx context.Context, l *Log, items []T) (_ []byte, err error) {
+	l.lines = l.lines[:0]
 	for i := range items {
-		body, err := codec.Marshal(ctx, &items[i], l.files.Sealer)
-		if err != nil {
+		if l.body, err = l.encoder.Append(ctx, l.body[:0], &items[i]); err != nil {
 			return nil, err
 		}
-		lines = frame(lines, body, &l.sum)
+		l.lines = frame(l.lines, l.body, &l.sum)
 	}
-	return lines, nil
+	return l.lines, nil
 }
 
 func (l *Log) write(ctx context.Context, file string, data []byte) error {
@@ -115,7 +120,7 @@ func (l *Log) Commit(ctx context.Context, s *state.Stack, events []state.Event) 
 	if l == nil {
 		return nil
 	}
-	past, err := codec.Marshal(ctx, &history{state.FormatVersion, events}, l.files.Sealer)
+	past, err := l.encoder.Append(ctx, make([]byte, 0, 256*len(events)), &history{state.FormatVersion, events})
 	if err != nil {
 		return err
 	}
