@@ -96,7 +96,7 @@ func (o *operation) unsettled(sc scope) bool {
 func (d *deployment) resource(s *step, r *preproc.Resource) error {
 	plan := d.target.Resources[r.LogicalID]
 	if current := d.live(d.sc, r.LogicalID); current != nil {
-		s.id = current.ID()
+		s.concern(current)
 	} else if plan.Action == provider.Add {
 		s.verb = creating
 	}

@@ -53,7 +53,7 @@ func (d *deployment) nested(s *step, want state.Resource, plan planned) error {
 		object = d.member(d.sc, s.logicalID)
 	}
 	child := d.sc.child(object)
-	s.id = object.Resource.ID()
+	s.concern(object.Resource)
 	if status := child.Stack.Status; status == s.verb.inProgress() || !aloud && !status.Failed() {
 		if err := d.forward(child, plan.Child); errors.Is(err, errSkipped) {
 			return err
@@ -81,7 +81,7 @@ func (s *step) open(object *journal.Object, want state.Resource, header *state.S
 	if object == nil {
 		want.Status, want.Ref = state.CreateInProgress, value.String(header.ID)
 		want.SetID(want.Ref)
-		s.initiated(want.Ref)
+		s.initiated(want.Ref, want.Ref)
 	} else {
 		was := object.Stack
 		header.Identity, header.Outputs, header.Imports = was.Identity, was.Outputs, was.Imports

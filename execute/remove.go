@@ -142,7 +142,8 @@ func (o *operation) removeAll(sc scope, p phase, objects, staying []*journal.Obj
 // remove deletes or retains one resource. If its id is that of a live one, deleting would destroy that.
 func (s *step) remove(object *journal.Object, idTaken bool) error {
 	r := object.Resource
-	s.verb, s.id = deleting, r.ID()
+	s.verb = deleting
+	s.concern(r)
 	policy := s.fate(r, s.phase == undoing && object.Place == journal.Live)
 	if policy == state.PolicyRetain || idTaken || slices.Contains(s.intent.Skip, s.address()) {
 		if s.halted() {

@@ -41,7 +41,7 @@ func (s *step) converge(want state.Resource, allowed provider.Action, policy *st
 	}
 	s.properties = want.Inputs.Properties
 	if t.current != nil {
-		s.id = t.current.Resource.ID()
+		s.concern(t.current.Resource)
 	}
 	if allowed == provider.Add && (t.current == nil || s.begun) {
 		s.verb = creating
@@ -229,7 +229,7 @@ func (t *transition) update(orReplace bool) error {
 		return t.finish(provider.Update, journal.Change{Object: t.current.Number, Resource: t.made(result, state.UpdateComplete)})
 	}
 	// The provider has replaced it. Both are recorded whatever follows, so that a rollback can go back to the old one.
-	t.id = result.id
+	t.id, t.ref = result.id, result.ref
 	if err = t.permit(stackpolicy.Replace); t.phase == deploying && !t.mayReplace() {
 		err = unplanned("a replacement")
 	}
@@ -313,6 +313,6 @@ func (t *transition) create(reason string) error {
 		}
 		return err
 	}
-	t.id = result.id
+	t.id, t.ref = result.id, result.ref
 	return t.finish(action, t.succeed(result)...)
 }

@@ -90,7 +90,7 @@ func (r *restoration) moved(ids []string) bool {
 func (r *restoration) resource(s *step, was *state.Resource) error {
 	current, want := s.reinstate(was), *was
 	if current != nil {
-		s.id = current.Resource.ID()
+		s.concern(current.Resource)
 	}
 	if r.moved(was.Dependencies) {
 		if evaluated := r.eval().Resource(r.ctx, was.LogicalID); !evaluated.Disabled() {
@@ -136,7 +136,8 @@ func (s *step) reinstate(was *state.Resource) *journal.Object {
 	original.DeletionPolicy, original.UpdateReplacePolicy = was.DeletionPolicy, was.UpdateReplacePolicy
 	if current != nil {
 		s.change(depose(current, cmp.Or(current.Resource.UpdateReplacePolicy, state.PolicyDelete)))
-		s.id, s.properties = was.ID(), was.Inputs.Properties
+		s.concern(was)
+		s.properties = was.Inputs.Properties
 		s.event(state.UpdateInProgress, "Going back to the resource that was replaced")
 		original.Status = state.UpdateFailed // until the step ends, which may take an update too
 	}

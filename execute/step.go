@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,7 +35,7 @@ type step struct {
 	logicalID, kind string
 
 	verb       verb
-	id         value.Value // for events
+	id, ref    value.Value // for events
 	properties value.Value // likewise
 	attributes []string    // those that the template reads
 	record     journal.Record
@@ -149,7 +150,7 @@ func vetoed(err error, secrets ...value.Value) error {
 func (s *step) event(status state.Status, reason string) {
 	s.record.Events = append(s.record.Events, state.Event{
 		Time: s.now(), Stack: s.in.address, Address: s.address(), LogicalID: s.logicalID, Type: s.kind,
-		PhysicalID: s.id, Status: status, Reason: reason, Properties: s.properties,
+		PhysicalID: cmp.Or(s.ref, s.id), Status: status, Reason: reason, Properties: s.properties,
 	})
 }
 
@@ -231,7 +232,7 @@ func (s *step) drive(op provider.Operation, subject *state.Resource, wanted valu
 			done.id = call.PhysicalID // from before a crash
 		}
 		if done.id.Exists() && !call.PhysicalID.Exists() {
-			s.initiated(done.id)
+			s.initiated(done.id, done.ref)
 		}
 	}
 	return done, err
@@ -247,7 +248,7 @@ func (s *step) report(call *journal.Call, r provider.Result, secrets secrets) er
 	named := call.Operation == string(provider.OpCreate) && r.PhysicalID != "" && !call.PhysicalID.Exists()
 	if named {
 		call.PhysicalID = secrets.id(r.PhysicalID)
-		s.initiated(call.PhysicalID)
+		s.initiated(call.PhysicalID, secrets.mark(r.Ref))
 	} else if value.Equal(call.Callback, r.Progress.Callback) {
 		return nil
 	}
@@ -255,7 +256,10 @@ func (s *step) report(call *journal.Call, r provider.Result, secrets secrets) er
 	return s.intend(*call)
 }
 
-func (s *step) initiated(id value.Value) {
-	s.id = id
+// concern says which resource the step's next events are about.
+func (s *step) concern(r *state.Resource) { s.id, s.ref = r.ID(), r.Ref }
+
+func (s *step) initiated(id, ref value.Value) {
+	s.id, s.ref = id, ref
 	s.event(s.verb.inProgress(), "Resource creation Initiated")
 }

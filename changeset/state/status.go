@@ -67,7 +67,7 @@ type Event struct {
 	Address    string      `json:"address,omitzero"`
 	LogicalID  string      `json:"logical_id"`
 	Type       string      `json:"type"`
-	PhysicalID value.Value `json:"physical_id,omitzero"` // absent until the resource has one
+	PhysicalID value.Value `json:"physical_id,omitzero"` // what Ref gives, as in AWS; absent at first
 	Status     Status      `json:"status"`
 	Reason     string      `json:"reason,omitzero"`     // secrets are masked in it
 	Properties value.Value `json:"properties,omitzero"` // what a create or an update asks for

@@ -62,7 +62,7 @@ func (l *listing) change(r *describe.Resource) *ResourceChange {
 	}
 	c := &ResourceChange{LogicalResourceID: r.LogicalID, ResourceType: r.Type, Scope: []string{}, Details: []Detail{}}
 	if r.Prior != nil {
-		c.PhysicalResourceID = l.text(r.Prior.ID())
+		c.PhysicalResourceID = l.physicalID(r.Prior)
 	}
 	switch {
 	case r.Opaque:

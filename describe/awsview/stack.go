@@ -1,6 +1,7 @@
 package awsview
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -75,11 +76,14 @@ func DescribeResources(s *state.Stack, o Options) []StackResource {
 	all := []StackResource{}
 	if s != nil {
 		for _, r := range s.Resources {
-			all = append(all, StackResource{s.Name, s.ID, r.LogicalID, o.text(r.ID()), r.Type, r.Status})
+			all = append(all, StackResource{s.Name, s.ID, r.LogicalID, o.physicalID(r), r.Type, r.Status})
 		}
 	}
 	return all
 }
+
+// physicalID is what Ref gives. A provider's own id can be longer, as that of an API's stage is.
+func (o Options) physicalID(r *state.Resource) string { return o.text(cmp.Or(r.Ref, r.ID())) }
 
 // StackEvent is one event of DescribeStackEvents.
 type StackEvent struct {
