@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/execute"
+)
+
+// executing gives a command the flags of those that call providers, and has it run with the backend open, after any
+// operation that was interrupted has been finished.
+func (a *app) executing(cmd *cobra.Command, do func(context.Context, *backend, []string) error) *cobra.Command {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withBackend(cmd.Context(), callProviders, func(b *backend) error {
+			fmt.Fprintln(a.stderr, b.notice)
+			if err := a.resume(cmd.Context(), b); err != nil {
+				return err
+			}
+			return do(cmd.Context(), b, args)
+		})
+	}
+	a.stackFlags(cmd)
+	a.stateFlags(cmd)
+	a.reviewFlags(cmd)
+	a.executeFlags(cmd)
+	return cmd
+}
+
+func (a *app) applyCommand() *cobra.Command {
+	cmd := a.executing(&cobra.Command{
+		Use:   "apply --state DIR TEMPLATE",
+		Short: "Plan an update against stored state, ask, and carry it out",
+		Example: `  cfnset apply --state .state template.yaml --param Stage=prod
+  cfnset apply --state .state template.yaml --yes --sim-latency 60ms`,
+		Args: cobra.ExactArgs(1),
+	}, func(ctx context.Context, b *backend, args []string) error {
+		plan, err := a.deploy(ctx, b, args[0])
+		return a.carryOut(ctx, b, plan, err)
+	})
+	a.inputFlags(cmd)
+	a.settingFlags(cmd)
+	return cmd
+}
+
+func (a *app) destroyCommand() *cobra.Command {
+	cmd := a.executing(&cobra.Command{
+		Use:     "destroy --state DIR",
+		Short:   "Plan the deletion of a stack, ask, and carry it out",
+		Example: "  cfnset destroy --state .state --stack shop",
+		Args:    cobra.NoArgs,
+	}, func(ctx context.Context, b *backend, _ []string) error {
+		deployed, err := a.deployed(ctx, b)
+		if err != nil {
+			return err
+		}
+		if deployed.Status == state.DeleteComplete {
+			fmt.Fprintf(a.stderr, "%s is already deleted.\n", deployed.Name)
+			return nil
+		}
+		plan, err := describe.Destroy(ctx, deployed, append(b.options(a.identity(), deployed), describe.WithStack(a.identity()))...)
+		return a.carryOut(ctx, b, plan, err)
+	})
+	a.worldFlags(cmd)
+	return cmd
+}
+
+func (a *app) rollbackCommand() *cobra.Command {
+	cmd := a.executing(&cobra.Command{
+		Use:     "rollback --state DIR",
+		Short:   "Take a failed stack back to its last stable state, or go on with a rollback that failed",
+		Example: "  cfnset rollback --state .state --skip Database",
+		Args:    cobra.NoArgs,
+	}, func(ctx context.Context, b *backend, _ []string) error {
+		failed, err := a.deployed(ctx, b)
+		if err != nil {
+			return err
+		}
+		roll := execute.Rollback
+		if failed.Status == state.UpdateRollbackFailed || failed.Status == state.RollbackFailed {
+			roll = execute.ContinueRollback
+		}
+		if err := a.agree(ctx, fmt.Sprintf("Roll back %s, which is %s?", failed.Name, failed.Status)); err != nil {
+			return err
+		}
+		return a.execute(ctx, b, func(opts ...execute.Option) (*execute.Result, error) { return roll(ctx, failed, opts...) })
+	})
+	a.worldFlags(cmd)
+	return cmd
+}
+
+func (a *app) agree(ctx context.Context, question string) error {
+	if a.yes {
+		return nil
+	}
+	return a.confirm(ctx, question)
+}
+
+// carryOut shows a plan, asks, and applies it.
+func (a *app) carryOut(ctx context.Context, b *backend, plan *describe.Plan, failure error) error {
+	if err := a.review(ctx, plan, failure); err != nil {
+		return err
+	}
+	// A plan with no changes calls no provider, but still stores the template, whose order of resources may be new.
+	if plan.HasChanges() {
+		if err := a.agree(ctx, fmt.Sprintf("Apply this to %s in %s, account %s?", plan.Root.Name, plan.Root.Region, plan.Root.Account)); err != nil {
+			return err
+		}
+	}
+	return a.execute(ctx, b, func(opts ...execute.Option) (*execute.Result, error) { return execute.Apply(ctx, plan, opts...) })
+}
+
+// resume finishes the operation that a crash interrupted, if there is one. That it then fails, and is rolled back,
+// does not stand in the way of the next.
+func (a *app) resume(ctx context.Context, b *backend) error {
+	stack, err := b.store.Load(ctx, a.stackName())
+	if err != nil || stack == nil || !stack.Status.InProgress() {
+		return err
+	}
+	fmt.Fprintf(a.stderr, "%s was left in %s. Finishing that first.\n", stack.Name, stack.Status)
+	err = a.execute(ctx, b, func(opts ...execute.Option) (*execute.Result, error) {
+		return execute.Resume(ctx, b.store, stack.Name, opts...)
+	})
+	if _, ended := errors.AsType[*execute.Error](err); ended && ctx.Err() == nil {
+		fmt.Fprintln(a.stderr, printable(err.Error()))
+		return nil
+	}
+	return err
+}
+
+// execute runs an operation with the flags' options, and shows its progress and how it ended.
+func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.Option) (*execute.Result, error)) error {
+	opts, err := a.executeOptions(ctx, b)
+	if err != nil {
+		return err
+	}
+	progress := a.newProgress(ctx)
+	result, err := operate(append(opts, execute.WithStore(b.store), execute.WithEvents(progress.event), execute.WithProgress(progress.message))...)
+	progress.finish()
+	if errors.Is(err, execute.ErrInterrupted) {
+		return fmt.Errorf("%w; run the command again to finish it", err)
+	}
+	if err == nil && len(result.Events) > 0 {
+		for _, failure := range result.Failures {
+			fmt.Fprintln(a.stderr, "Left behind:", printable(failure.Error()))
+		}
+		if a.format == "text" {
+			fmt.Fprintf(a.stdout, "\n%s is %s.\n", result.State.Name, result.State.Status)
+			return a.printOutputs(result.State)
+		}
+	}
+	return err
+}
+
+func (a *app) executeOptions(ctx context.Context, b *backend) ([]execute.Option, error) {
+	world, err := a.world(ctx)
+	opts := []execute.Option{
+		execute.WithProviders(b.providers), execute.WithLookup(world), execute.WithLookup(b.lookup),
+		execute.WithParallelism(a.parallelism), execute.WithSkip(a.skip...),
+	}
+	if a.origins["capabilities"] != "default" {
+		opts = append(opts, execute.WithCapabilities(a.capabilities...))
+	}
+	if a.disableRollback {
+		opts = append(opts, execute.WithoutRollback())
+	}
+	return opts, err
+}

@@ -1,0 +1,200 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show --state DIR [ADDRESS]",
+		Short:   "Show a deployed stack, or one of its resources in full",
+		Example: "  cfnset show --state .state\n  cfnset show --state .state Network/Vpc --format json",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withBackend(cmd.Context(), stateOnly, func(b *backend) error {
+				stack, err := a.deployed(cmd.Context(), b)
+				switch {
+				case err != nil:
+					return err
+				case len(args) == 0 && a.format == "text":
+					return a.printStack(stack)
+				case len(args) == 0:
+					return a.printData(stackData(stack))
+				}
+				r := stack.Resource(strings.Split(args[0], "/")...)
+				if r == nil {
+					return fmt.Errorf("%s has no resource %s", stack.Name, args[0])
+				}
+				return a.printData(resourceData(args[0], r))
+			})
+		},
+	}
+	a.stackFlags(cmd)
+	a.stateFlags(cmd)
+	a.reviewFlags(cmd)
+	return cmd
+}
+
+func (a *app) eventsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "events --state DIR",
+		Short:   "List a stack's events, the oldest first",
+		Example: "  cfnset events --state .state --stack shop",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withBackend(cmd.Context(), stateOnly, func(b *backend) error {
+				if _, err := a.deployed(cmd.Context(), b); err != nil {
+					return err
+				}
+				events, err := b.store.Events(cmd.Context(), a.stackName())
+				if err != nil {
+					return err
+				}
+				return a.printEvents(events)
+			})
+		},
+	}
+	a.stackFlags(cmd)
+	a.stateFlags(cmd)
+	a.outputFlags(cmd, "text", "json")
+	return cmd
+}
+
+func (a *app) printEvents(events []state.Event) error {
+	var data []value.Value
+	color := a.colored(width(a.stdout) > 0)
+	for _, e := range events {
+		if when := e.Time.UTC().Format(time.RFC3339); a.format == "json" {
+			data = append(data, value.Map(
+				text("time", when), text("stack", e.Stack), text("address", e.Address), text("type", e.Type),
+				field("physical_id", e.PhysicalID), text("status", string(e.Status)), text("reason", e.Reason),
+			))
+		} else {
+			e.PhysicalID = a.shown(e.PhysicalID)
+			fmt.Fprintf(a.stdout, "%s  %s\n", when, eventLine(e, color))
+		}
+	}
+	if a.format == "json" {
+		return a.printData(value.List(data...))
+	}
+	return nil
+}
+
+// shown returns v as it may be printed.
+func (f *flags) shown(v value.Value) value.Value {
+	if f.reveal {
+		return v.Reveal()
+	}
+	return v
+}
+
+func (a *app) printStack(s *state.Stack) error {
+	fmt.Fprintf(a.stdout, "%s in %s, account %s: %s\n", s.Name, printable(s.Region), printable(s.Account), s.Status)
+	if s.StatusReason != "" {
+		fmt.Fprintln(a.stdout, printable(s.StatusReason))
+	}
+	var parameters, resources, deposed [][]string
+	for _, p := range s.Parameters {
+		parameters = append(parameters, []string{p.Name, a.shown(p.Value).String()})
+	}
+	for address, r := range s.All() {
+		resources = append(resources, []string{address, r.Type, a.shown(r.ID()).String()})
+	}
+	for stack := range s.Stacks() {
+		for _, r := range stack.Deposed {
+			deposed = append(deposed, []string{r.LogicalID, r.Type, a.shown(r.ID()).String()})
+		}
+	}
+	for _, err := range []error{
+		a.printTable("Parameters", parameters), a.printTable("Resources", resources), a.printTable("Still to be deleted", deposed),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	return a.printOutputs(s)
+}
+
+func (a *app) printOutputs(s *state.Stack) error {
+	var rows [][]string
+	for _, o := range s.Outputs {
+		if s.Exists() {
+			rows = append(rows, []string{o.Name, a.shown(o.Value).String()})
+		}
+	}
+	return a.printTable("Outputs", rows)
+}
+
+func (a *app) printTable(title string, rows [][]string) error {
+	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for i, row := range rows {
+		if i == 0 {
+			fmt.Fprintf(w, "\n%s\n", title)
+		}
+		for j := range row {
+			row[j] = printable(row[j])
+		}
+		fmt.Fprintf(w, "  %s\n", strings.Join(row, "\t"))
+	}
+	return w.Flush()
+}
+
+// printData prints a value as JSON if that is the format, and otherwise as YAML.
+func (a *app) printData(v value.Value) error {
+	data := template.YAML(a.shown(v))
+	if a.format == "json" {
+		data = template.New("", a.shown(v)).JSON()
+	}
+	_, err := a.stdout.Write(data)
+	return err
+}
+
+func field(key string, v value.Value) value.Field { return value.Field{Key: key, Value: v} }
+
+// text returns a field that is left out if it is empty.
+func text(key, s string) value.Field {
+	if s == "" {
+		return value.Field{Key: key}
+	}
+	return field(key, value.String(s))
+}
+
+func stackData(s *state.Stack) value.Value {
+	var (
+		parameters, outputs []value.Field
+		resources           []value.Value
+	)
+	for _, p := range s.Parameters {
+		parameters = append(parameters, field(p.Name, p.Value))
+	}
+	for _, o := range s.Outputs {
+		outputs = append(outputs, field(o.Name, o.Value))
+	}
+	for address, r := range s.All() {
+		resources = append(resources, resourceData(address, r))
+	}
+	return value.Map(
+		text("name", s.Name), text("id", s.ID), text("status", string(s.Status)), text("status_reason", s.StatusReason),
+		field("parameters", value.Map(parameters...)), field("resources", value.List(resources...)),
+		field("outputs", value.Map(outputs...)),
+	)
+}
+
+func resourceData(address string, r *state.Resource) value.Value {
+	return value.Map(
+		text("address", address), text("type", r.Type), text("urn", r.URN), text("status", string(r.Status)),
+		field("physical_id", r.ID()), field("ref", r.Ref), field("properties", r.Inputs.Properties),
+		field("metadata", r.Inputs.Metadata), field("attributes", r.Outputs),
+		text("deletion_policy", r.DeletionPolicy), text("update_replace_policy", r.UpdateReplacePolicy),
+		field("dependencies", value.Strings(r.Dependencies...)),
+	)
+}
