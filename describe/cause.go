@@ -27,10 +27,31 @@ func (e entry) explain(path value.Path, carried []value.Cause) []value.Cause {
 	switch {
 	case len(carried) == 0 && identical(e.before, e.after):
 		return []value.Cause{{Kind: value.CauseLookup, Name: "what it reads", Pos: pos}}
-	case len(carried) == 0 || !value.Equal(e.before, e.after):
+	case len(carried) == 0 || edited(e.before, e.after):
 		return append([]value.Cause{{Kind: value.CauseEdit, Name: path.String(), Pos: pos}}, carried...)
 	}
 	return carried
+}
+
+// edited reports whether the text differs, other than by values that a transform wrote in along with their causes.
+func edited(before, after value.Value) bool {
+	switch {
+	case after.Causes() != nil:
+		return false
+	case after.Len() == 0 || before.Kind() != after.Kind() || before.Len() != after.Len():
+		return !value.Equal(before, after)
+	}
+	for key, member := range after.Fields() {
+		if edited(before.Get(key), member) {
+			return true
+		}
+	}
+	for i, item := range after.Items() {
+		if edited(before.Index(i), item) {
+			return true
+		}
+	}
+	return false
 }
 
 // descend takes one step in. In a list that grew or shrank, an item that was not edited stands at the same distance

@@ -20,6 +20,16 @@ const (
 	CodeMayFail          = "may-fail"          // a fault that only execution, or only some parameter values, would meet
 )
 
+// Codes returns the code of every warning that planning and the built-in checks can give.
+func Codes() []string {
+	return []string{
+		CodeDataLoss, CodeNamedReplacement, CodeNameTaken, CodeExportInUse, CodeExportTaken, CodeNotAllowed,
+		CodeStackPolicy, CodeUpdateLimit, CodeMissingProperty, CodeUnknownProperty, CodeUnknownType, CodeQuota,
+		CodeLikelyRename, CodePermissionsWidened, CodePermissionsReduced,
+		CodeTemplate, CodeExistingFault, CodeUnknownAttribute, CodeNotFound, CodeMayFail,
+	}
+}
+
 // settleFaults turns the after side's faults into errors, but for those that the before side has too.
 func (s *stackPlanner) settleFaults() {
 	for _, d := range s.stack.Template.Warnings() {

@@ -1,0 +1,104 @@
+package describe_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/execute"
+)
+
+func network(cidr string) *template.Template {
+	t, err := template.Parse("network.yaml", []byte(`
+Resources:
+  Net:
+    Type: AWS::EC2::VPC
+    Properties:
+      CidrBlock: `+cidr+`
+  Fence:
+    Type: AWS::EC2::SecurityGroup
+    DeletionPolicy: Retain
+    Properties: {GroupDescription: web, VpcId: !Ref Net}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	return t
+}
+
+func deployNetwork(ctx context.Context) *state.Stack {
+	plan, err := describe.Deploy(ctx, nil, network("10.0.0.0/16"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := execute.Apply(ctx, plan)
+	if err != nil {
+		log.Fatal(err)
+	}
+	return result.State
+}
+
+func ExampleDiff() {
+	plan, err := describe.Diff(context.Background(), network("10.0.0.0/16"), network("10.1.0.0/16"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for r := range plan.Changes() {
+		change := r.Changes[0]
+		cause := change.Causes[0]
+		fmt.Println(r.Action, r.Address, "for", change.Path, "because of", cause.Kind, cause.Name, "at", cause.Pos)
+	}
+	// Output:
+	// replace Net for Properties.CidrBlock because of edit Properties.CidrBlock at network.yaml:6:7
+	// replace Fence for Properties.VpcId because of resource Net at network.yaml:3:3
+}
+
+func ExampleDeploy() {
+	ctx := context.Background()
+	deployed := deployNetwork(ctx)
+	for _, cidr := range []string{"10.0.0.0/16", "10.1.0.0/16"} {
+		plan, err := describe.Deploy(ctx, deployed, network(cidr))
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(cidr, plan.HasChanges())
+	}
+	// Output:
+	// 10.0.0.0/16 false
+	// 10.1.0.0/16 true
+}
+
+func ExampleDestroy() {
+	ctx := context.Background()
+	plan, err := describe.Destroy(ctx, deployNetwork(ctx))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for r := range plan.Changes() {
+		fmt.Println(r.Action, r.Address, r.Disposal())
+	}
+	// Output:
+	// remove Net delete
+	// remove Fence retain
+}
+
+func ExamplePreview() {
+	live := &state.Stack{
+		Identity: state.Identity{Name: "network", ID: "1", Region: "eu-west-1", Account: "111122223333"},
+		Template: network("10.0.0.0/16"),
+		Resources: []*state.Resource{
+			{LogicalID: "Net", Type: "AWS::EC2::VPC", Ref: value.String("vpc-0abc")},
+			{LogicalID: "Fence", Type: "AWS::EC2::SecurityGroup", Ref: value.String("sg-0def")},
+		},
+	}
+	plan, err := describe.Preview(context.Background(), live, network("10.1.0.0/16"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	change := plan.Resource("Fence").Changes[0]
+	fmt.Println(change.Before, "to", change.After)
+	// Output: vpc-0abc to ${Net.VpcId}
+}
