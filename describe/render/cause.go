@@ -127,3 +127,11 @@ func sameCauses(a, b []value.Cause) bool {
 		return x.Kind == y.Kind && x.Name == y.Name && (x.Detail == y.Detail || x.Kind == value.CauseResource && x.Because == nil)
 	})
 }
+
+// existenceCauses returns why a resource is added or removed, unless that is only by writing or deleting it.
+func existenceCauses(r *describe.Resource) []value.Cause {
+	if len(r.Causes) > 0 && r.Causes[0].Kind == value.CauseEdit && strings.HasPrefix(r.Causes[0].Name, "Resources.") {
+		return nil
+	}
+	return r.Causes
+}

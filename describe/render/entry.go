@@ -58,10 +58,7 @@ func (o *outline) details(indent int, r *describe.Resource) []line {
 	if o.detail <= Brief {
 		return lines
 	}
-	// That a resource is added or removed by writing or deleting it goes without saying.
-	if len(r.Causes) > 0 && (r.Causes[0].Kind != value.CauseEdit || !strings.HasPrefix(r.Causes[0].Name, "Resources.")) {
-		lines = o.causeLines(lines, indent, 0, r.Causes)
-	}
+	lines = o.causeLines(lines, indent, 0, existenceCauses(r))
 	switch {
 	case r.Child == nil && r.Effect == schema.EffectUnknown && len(r.Changes) == 0:
 		lines = append(lines, newLine(indent, prose(magenta, "what it holds is not known")))
