@@ -197,7 +197,7 @@ func (a restAPI) addModels() {
 type responseProps struct{ ResponseParameters, ResponseTemplates, StatusCode node }
 
 type responseParameters struct {
-	Headers, Paths, QueryStrings node `sam:"map"`
+	Headers, Paths, QueryStrings node `sam:"map,notnull"`
 }
 
 var statusCode = regexp.MustCompile(`^\d{1,3}$`)

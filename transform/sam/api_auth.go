@@ -62,9 +62,7 @@ func (s *scope) isDefaultAuthorizer(name, schemes node) bool {
 	case !name.Given():
 	case name.IsString() && schemes.Has(name.Text()):
 		return true
-	case s.mayWait(name):
-		s.note(name, "what DefaultAuthorizer guards is not seen: it depends on %s", s.waitsFor(name))
-	default:
+	case !s.putOff(name, "Auth.DefaultAuthorizer"):
 		s.fail(name, "Auth.DefaultAuthorizer must be the name of one of Auth.Authorizers")
 	}
 	return false

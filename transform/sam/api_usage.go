@@ -32,10 +32,6 @@ func (a restAPI) addUsagePlan(stage *resource) {
 	}
 	p, ok := decode[usagePlanProps](a.scope, "Auth.UsagePlan", config)
 	s := a.part(a.id, "Auth.UsagePlan", config)
-	if ok && s.mayWait(p.CreateUsagePlan) {
-		s.note(nil, "the plan is not seen: it depends on %s", s.waitsFor(p.CreateUsagePlan))
-		return
-	}
 	if !ok || !s.oneOf(p.CreateUsagePlan, "CreateUsagePlan", "PER_API", "SHARED", "NONE") || p.CreateUsagePlan.Is("NONE") {
 		return
 	}

@@ -31,11 +31,10 @@ func (s *scope) locate(v node, name string) location {
 		return l
 	case v.Get("Bucket").Given() && v.Get("Key").Given():
 		return location{v, v.Get("Bucket"), v.Get("Key"), v.Raw("Version")}
+	case s.putOff(v, name):
+		return location{at: v, bucket: str(localBucket), key: v}
 	case v.IsMap():
 		s.fail(v, "%s needs a Bucket and a Key; it cannot be a function", name)
-	case v.IsUnknown():
-		s.note(v, "%s is not known yet, so changes to what it holds are not seen", name)
-		return location{at: v, bucket: str(localBucket), key: v}
 	case v == nil || isLocal(v):
 		return location{at: v, bucket: str(localBucket), key: s.localArtifact(v, name)}
 	default:

@@ -53,11 +53,29 @@ func expandCapacityProvider(s *scope) {
 		r.props.Set("Tags", tagList(createdBy(creatorTag).Update(propagated)))
 		operator = s.add(r.resource).arn()
 	}
-	props.Set("VpcConfig", pass(vpc, obj().At(p.VpcConfig))).
+	props.Set("VpcConfig", spelled(pass(vpc, obj().At(p.VpcConfig)))).
 		Set("PermissionsConfig", obj().At(operator).Set("CapacityProviderOperatorRoleArn", operator)).
 		Set("Tags", tagList(obj().Update(p.Tags).Update(createdBy(creatorTag)).Update(propagated))).
-		SetGiven("InstanceRequirements", pass(instances, obj().At(p.InstanceRequirements))).
+		SetGiven("InstanceRequirements", spelled(pass(instances, obj().At(p.InstanceRequirements)))).
 		Set("CapacityProviderScalingConfig", s.scaling(p.ScalingConfig))
+}
+
+// spelled returns a map of lists as AWS's transform leaves it: numbers become strings, and an empty list a map.
+func spelled(lists node) node {
+	lists.Rewrite(func(items node) node {
+		if !items.IsList() {
+			return items
+		}
+		texts := list()
+		for _, item := range items.Items() {
+			if item.Text() != "" {
+				item = item.Derive(item.Printed())
+			}
+			texts.Append(item)
+		}
+		return texts.Or(obj()).At(items)
+	})
+	return lists
 }
 
 func (s *scope) scaling(config node) node {

@@ -276,6 +276,7 @@ func (c *connection) fact(e end, name string) node {
 // make adds a resource, with metadata that says which connector it is for.
 func (c *connection) make(kind, typ string) *resource {
 	r := c.peer(c.id+kind+c.suffix, typ, c.attributes)
+	c.expectGiven(r.body.Get("Metadata"), "Metadata", "map")
 	ends := obj().Set("Source", obj().SetText("Type", c.source.declared)).
 		Set("Destination", obj().SetText("Type", c.destination.declared))
 	r.body.Set("Metadata", obj().Update(r.body.Get("Metadata")).Set("aws:sam:connectors", obj().Set(c.id, ends)))

@@ -45,9 +45,7 @@ func (s *scope) readDomain(config node, typ, prefix string, endpoints ...string)
 		p.EndpointConfiguration = config.Ensure("EndpointConfiguration", str("REGIONAL"))
 		d.name.props.Set("MutualTlsAuthentication", d.mutualTLS())
 	}
-	if !d.mayWait(p.EndpointConfiguration) {
-		d.oneOf(p.EndpointConfiguration, "EndpointConfiguration", endpoints...)
-	}
+	d.oneOf(p.EndpointConfiguration, "EndpointConfiguration", endpoints...)
 	return d
 }
 
@@ -65,14 +63,12 @@ func (d *domain) mutualTLS() node {
 
 // basePaths returns the paths that the API is mapped at. Nil stands for the root.
 func (d *domain) basePaths() []node {
-	if !d.BasePath.Given() || !d.BasePath.IsString() && !d.BasePath.IsList() {
+	if d.putOff(d.BasePath, "BasePath") || !d.BasePath.Given() || !d.BasePath.IsString() && !d.BasePath.IsList() {
 		return []node{nil}
 	}
 	var paths []node
 	for _, path := range d.BasePath.AsList().Items() {
-		if d.mayWait(path) {
-			d.note(path, "a mapping is not seen: its BasePath depends on %s", d.waitsFor(path))
-		} else if d.expect(path, "each BasePath", "string") {
+		if !d.putOff(path, "a BasePath") && d.expect(path, "each BasePath", "string") {
 			paths = append(paths, path)
 		}
 	}
@@ -118,7 +114,7 @@ func (a restAPI) addDomain() {
 func (d *domain) setOwnOption(private bool) {
 	set := func(name string, v node, allowed bool) {
 		if d.name.props.SetGiven(name, v); v.Given() && !allowed {
-			d.fail(v, "%s does not go with this EndpointConfiguration", name)
+			d.fail(v, "with this EndpointConfiguration, the domain name %s takes no %s", d.name.id, name)
 		}
 	}
 	set("Policy", d.Policy, private)

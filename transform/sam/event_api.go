@@ -181,7 +181,7 @@ func (r restEvent) authorize(d *openapi.REST) {
 		} else {
 			scopes = nil
 		}
-		d.Authorize(r.route, name, cmp.Or(scopes, list()))
+		d.Authorize(r.route, standIn(name, ""), cmp.Or(scopes, list()))
 	}
 	if key != nil {
 		if !key.Given() && !apiAuth.Get("ApiKeyRequired").Given() {
@@ -205,6 +205,7 @@ func (e event) authorizerOf(api *source, name node, hasIAM bool) node {
 			e.fail(name, "Auth.Authorizer can be NONE only if the API has a DefaultAuthorizer")
 		}
 		return nil
+	case e.putOff(name, "Auth.Authorizer"):
 	case !name.IsString():
 		e.fail(name, "Auth.Authorizer must be a plain string")
 	case authorizer.Given():
@@ -216,12 +217,12 @@ func (e event) authorizerOf(api *source, name node, hasIAM bool) node {
 }
 
 func (r restEvent) addModel(d *openapi.REST, config node) {
-	if !config.Given() {
+	name, body, parameters := config.Get("Model"), config.Get("ValidateBody"), config.Get("ValidateParameters")
+	if !name.Given() {
 		return
 	}
-	name, body, parameters := config.Get("Model"), config.Get("ValidateBody"), config.Get("ValidateParameters")
 	if !name.IsString() || !r.api.props().Get("Models").Get(name.Text()).Given() {
-		r.fail(name.Or(config), "RequestModel.Model must name one of the Models of the API %s", r.api.id)
+		r.fail(name, "RequestModel.Model must name one of the Models of the API %s", r.api.id)
 		return
 	}
 	d.AddRequestModel(r.route, name, config.Get("Required"))

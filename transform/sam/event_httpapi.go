@@ -25,11 +25,14 @@ func (e event) httpAPI(p *httpEventProps) {
 	if isManaged(api) && !e.isFree(d, route) {
 		return
 	}
+	// An event may name a REST API too, whose hash shows the copies that AWS's transform makes around these edits.
+	defer definitionOf(api).DeepCopied().DeepCopied()
 	d.AddLambda(route, e.integration(anyPartition, false))
 	if p.Auth.Given() {
 		e.authorizeHTTP(d, api, route, p.Auth)
 	}
 	d.SetIntegration(route, "timeoutInMillis", p.TimeoutInMillis)
+	d.AddPathParameters(route)
 	d.SetIntegration(route, "payloadFormatVersion", p.PayloadFormatVersion)
 }
 
@@ -61,5 +64,5 @@ func (e event) authorizeHTTP(d *openapi.HTTP, api *source, route openapi.Route, 
 	if !scopes.Given() || name.Is(openapi.None, openapi.IAM) {
 		scopes = list()
 	}
-	d.Authorize(route, name, scopes)
+	d.Authorize(route, standIn(name, ""), scopes)
 }

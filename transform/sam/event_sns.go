@@ -28,6 +28,7 @@ func (e event) sns(p *snsProps) {
 	} else if !arn.Given() || !url.Given() {
 		e.fail(config, "SqsSubscription needs a QueueArn and a QueueUrl")
 	}
+	e.expectGiven(config.Get("QueuePolicyLogicalId"), "SqsSubscription.QueuePolicyLogicalId", "string")
 	subscription.SetText("Protocol", "sqs").Set("Endpoint", arn)
 	e.queuePolicy(idText(config.Get("QueuePolicyLogicalId").Or(str(e.id+"QueuePolicy"))), url, arn, str("*"), p.Topic)
 

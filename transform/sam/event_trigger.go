@@ -116,7 +116,8 @@ func (e event) cognito(p *cognitoProps) {
 			if config.Has(name.Text()) {
 				s.fail(name, "it already has a function for the trigger %s", name)
 			}
-			config.Set(idText(name), e.target.arn().At(name))
+			s.refuseSecret(name, "Trigger")
+			config.Set(name.Text(), e.target.arn().At(name))
 		}
 	})
 }

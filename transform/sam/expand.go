@@ -86,8 +86,10 @@ type source struct {
 func (s *source) props() node { return s.body.Get("Properties") }
 
 func (s *source) isServerless() bool {
-	_, ok := kindOf(s.typ)
-	return ok
+	return slices.Contains([]string{
+		typeFunction, typeStateMachine, typeAPI, typeHTTPAPI, typeWebSocketAPI, typeSimpleTable, typeLayer,
+		typeCapacity, typeApplication, typeGraphQLAPI, typeConnector,
+	}, s.typ)
 }
 
 // expander is one run of the transform.

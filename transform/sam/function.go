@@ -141,10 +141,8 @@ func (f *function) addLambda() {
 
 // artifact returns the function's Code.
 func (f *function) artifact() node {
-	if f.PackageType.Given() && !f.oneOf(f.PackageType, "PackageType", "Zip", "Image") {
-		return obj()
-	}
-	if f.PackageType.Is("Image") {
+	unsure := f.PackageType.Given() && !f.oneOf(f.PackageType, "PackageType", "Zip", "Image")
+	if f.PackageType.Is("Image") || unsure && f.ImageUri != nil {
 		if f.Handler.Given() || f.Runtime.Given() || f.Layers.Given() {
 			f.fail(f.PackageType, "an image takes no Runtime, Handler or Layers")
 		}

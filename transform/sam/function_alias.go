@@ -14,7 +14,7 @@ var (
 
 func (f *function) addAlias() {
 	name := f.resolve(f.AutoPublishAlias)
-	suffix := aliasInIDs.Replace(idText(name))
+	var suffix string
 	switch {
 	case f.mayWait(name):
 		suffix = alphanumeric(name.Target())
@@ -22,8 +22,9 @@ func (f *function) addAlias() {
 	case !name.IsString():
 		f.fail(f.AutoPublishAlias, "AutoPublishAlias must be a string, or a Ref to a parameter")
 	case !aliasName.MatchString(name.Text()):
-		suffix = ""
 		f.fail(f.AutoPublishAlias, "AutoPublishAlias may hold only letters, digits, - and _, and not digits alone")
+	default:
+		suffix = aliasInIDs.Replace(idText(name))
 	}
 	s := *f.scope
 	s.at = f.AutoPublishAlias
@@ -65,6 +66,7 @@ func (f *function) codeHash() string {
 		text = digest(hash)
 		f.noteGuess(hash, "the version")
 	} else if !hash.IsString() {
+		text = ""
 		f.fail(f.AutoPublishCodeSha256, "AutoPublishCodeSha256 must be a string, or a Ref to a parameter")
 	}
 	switch {

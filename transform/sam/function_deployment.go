@@ -32,9 +32,9 @@ func (f *function) addDeploymentPreference() {
 		return
 	}
 	d := &deployment{scope: f.part(f.id, "DeploymentPreference", pref), ownRole: pref.Get("Role").Given()}
-	enabled, kind := d.resolveMapped(pref.Raw("Enabled")), d.resolveMapped(pref.Raw("Type"))
+	enabled, kind := d.resolveMapped(pref.Raw("Enabled")), d.resolveMapped(pref.Get("Type"))
 	if d.passesCondition(pref.Raw("PassthroughCondition")) {
-		d.condition = f.condition().Or(nil)
+		d.condition = f.condition()
 	}
 	if enabled != nil && (!enabled.Given() || enabled.Is("false", "False")) {
 		return
@@ -68,8 +68,7 @@ func (d *deployment) passesCondition(v node) bool {
 	switch v = d.resolveMapped(v); {
 	case v.IsTrue() || v.Is("true", "True") || !v.IsString() && v.Text() == "1":
 		return true
-	case d.mayWait(v):
-		d.note(v, "PassthroughCondition is taken to be false, though it depends on %s", d.waitsFor(v))
+	case d.putOff(v, "PassthroughCondition"):
 	case !v.IsBool() && !v.Is("false", "False") && (v.IsString() || v.Text() != "0"):
 		d.fail(v, "PassthroughCondition must be true or false, or a Ref or Fn::FindInMap that gives one")
 	}

@@ -60,7 +60,7 @@ func (s *scope) whenMissing(v node) (condition, other node) {
 	args := s.ifArguments(v)
 	condition, then, otherwise := args.Index(0), args.Index(1), args.Index(2)
 	switch {
-	case then.IsNoValue() == otherwise.IsNoValue():
+	case then.IsNoValue() == otherwise.IsNoValue() || !s.expect(condition, "the condition of an Fn::If", "string"):
 		return nil, nil
 	case then.IsNoValue():
 		return condition, otherwise

@@ -3,10 +3,10 @@ package sam
 import "github.com/cfnset/cfnset/transform/sam/internal/tree"
 
 type urlCORS struct {
-	AllowOrigins, AllowMethods, AllowHeaders, ExposeHeaders node `sam:"list"`
+	AllowOrigins, AllowMethods, AllowHeaders, ExposeHeaders node `sam:"list,notnull"`
 
-	AllowCredentials node `sam:"bool"`
-	MaxAge           node `sam:"int"`
+	AllowCredentials node `sam:"bool,notnull"`
+	MaxAge           node `sam:"int,notnull"`
 }
 
 func (f *function) addURL() {

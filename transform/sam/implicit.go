@@ -1,6 +1,7 @@
 package sam
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +15,13 @@ const managedKey = "__MANAGE_SWAGGER"
 
 func isManaged(api *source) bool { return api.props().Get(managedKey).Given() }
 
-func definitionOf(api *source) node { return api.props().Get("DefinitionBody") }
+// definitionOf returns the DefinitionBody that events edit. An event may name any resource, but changes only SAM's.
+func definitionOf(api *source) node {
+	if !strings.HasPrefix(api.typ, typePrefix) {
+		return nil
+	}
+	return api.props().Get("DefinitionBody")
+}
 
 // flavor is what tells the events of REST APIs from those of HTTP APIs.
 type flavor struct {
@@ -138,7 +145,7 @@ func (r *router) route(s *scope, event node) {
 	if r.apiType == typeHTTPAPI && !props.Get("Path").Given() && !props.Get("Method").Given() {
 		props.SetText("Path", openapi.DefaultPath).SetText("Method", openapi.AnyMethod)
 	}
-	route := openapi.Route{Path: props.Get("Path"), Method: props.Get("Method")}
+	route := openapi.Route{Path: s.routeKey(props, "Path", "/"), Method: s.routeKey(props, "Method", "")}
 	api := r.apiNamed(props.Get(r.idKey))
 	switch {
 	case !route.Path.IsString() || !route.Method.IsString():
@@ -155,6 +162,16 @@ func (r *router) route(s *scope, event node) {
 	if r.apiType == typeHTTPAPI && props.Has("RouteSettings") {
 		s.addRouteSettings(api, route, props.Raw("RouteSettings"))
 	}
+}
+
+// routeKey returns an event's Path or Method, which will be a key in the API's definition.
+func (s *scope) routeKey(props node, name, prefix string) node {
+	v := props.Get(name)
+	if s.refuseSecret(v, name); s.putOff(v, name) {
+		v = standIn(v, prefix)
+		props.Set(name, v)
+	}
+	return v
 }
 
 // apiNamed returns the resource that an event names, by its id or with a Ref.
@@ -212,8 +229,9 @@ func (s *scope) addRouteSettings(api *source, route openapi.Route, settings node
 	settings = tree.When(s.condition(), settings)
 	if s.expect(settings, "RouteSettings", "map") {
 		all := api.props().Ensure("RouteSettings", obj())
-		s.expander.scope(api).expect(all, "RouteSettings", "map")
-		all.Ensure(key, obj()).Update(settings)
+		if ofAPI := s.expander.scope(api); ofAPI.expect(all, "RouteSettings", "map") {
+			ofAPI.expect(all.Ensure(key, obj()).Update(settings), "each of RouteSettings", "map")
+		}
 	}
 }
 
@@ -256,7 +274,9 @@ func (x *expander) either(name string, conditions []node) node {
 	if len(conditions) == 0 || slices.Contains(conditions, nil) {
 		return nil
 	}
-	first := slices.MinFunc(conditions, func(a, b node) int { return a.Pos().Line - b.Pos().Line })
+	first := slices.MinFunc(conditions, func(a, b node) int {
+		return cmp.Or(a.Pos().Line-b.Pos().Line, a.Pos().Column-b.Pos().Column)
+	})
 	var names []string
 	for _, condition := range conditions {
 		names = append(names, condition.Text())

@@ -49,7 +49,7 @@ func expandLayer(s *scope) {
 	r.body.SetGiven("DependsOn", s.src.body.Get("DependsOn")).Set("DeletionPolicy", s.retention(p.RetentionPolicy)).
 		Ensure("DeletionPolicy", str("Retain"))
 	pass(p, r.props).Set("LayerName", p.LayerName.Or(str(s.src.id))).Set("Content", s.code(p.ContentUri, "ContentUri"))
-	for _, architecture := range p.CompatibleArchitectures.Items() {
+	for _, architecture := range p.CompatibleArchitectures.AsList().Items() {
 		if !architecture.IsDynamic() {
 			s.oneOf(architecture, "each of CompatibleArchitectures", "x86_64", "arm64")
 		}
@@ -62,9 +62,7 @@ func (s *scope) retention(policy node) node {
 			return str(option).At(policy)
 		}
 	}
-	if s.mayWait(policy) {
-		s.note(policy, "RetentionPolicy is taken to be the default, though it depends on %s", s.waitsFor(policy))
-	} else if policy != nil {
+	if policy != nil && !s.putOff(policy, "RetentionPolicy") {
 		s.fail(policy, "RetentionPolicy must be Retain or Delete, or a Ref to a parameter that is")
 	}
 	return nil

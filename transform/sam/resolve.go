@@ -143,3 +143,13 @@ func (s *scope) noteGuess(v node, id string) {
 
 // mayWait reports whether the resolved value v, which AWS needs to know, may be left for later.
 func (s *scope) mayWait(v node) bool { return !s.cfg.Strict && v.IsDynamic() && s.waitsFor(v) != "" }
+
+// putOff is mayWait that also says what the plan is missing. With the parameter's value, this transform or
+// AWS::LanguageExtensions before it would have made plain data of v.
+func (s *scope) putOff(v node, name string) bool {
+	later := s.mayWait(v)
+	if later {
+		s.note(v, "what follows from %s is not seen: it depends on %s", name, s.waitsFor(v))
+	}
+	return later
+}

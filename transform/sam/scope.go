@@ -106,7 +106,7 @@ func (s *scope) peer(id, typ string, from node) *resource {
 // main adds the resource that takes the source's place.
 func (s *scope) main(typ string) *resource { return s.peer(s.id, typ, s.src.body) }
 
-func (s *scope) condition() node { return s.src.body.Get("Condition") }
+func (s *scope) condition() node { return s.src.body.Get("Condition").Or(nil) }
 
 func (s *scope) checkID(id string) {
 	if !isAlphanumeric(id) {
@@ -208,10 +208,28 @@ func digest(v node) string {
 
 // idText returns the text of v for use in a logical id, which cannot be masked. A secret gives its digest.
 func idText(v node) string {
-	if v.IsSecret() {
+	switch {
+	case v.IsSecret():
 		return digest(v)
+	case v.Len() > 0: // for the message that refuses it
+		return tree.From(v.Value(value.Pos{}).Masked()).Printed()
 	}
 	return v.Text()
+}
+
+// standIn returns v for use as a key. One that is not known yet gives a key that changes when v does.
+func standIn(v node, prefix string) node {
+	if v.IsDynamic() {
+		return str(prefix + "unknown-" + digest(v)).At(v)
+	}
+	return v
+}
+
+// refuseSecret is for a value that will be a key.
+func (s *scope) refuseSecret(v node, name string) {
+	if v.IsSecret() {
+		s.fail(v, "%s cannot be a secret: it becomes a key in the template, which nothing masks", name)
+	}
 }
 
 // idSuffix returns a name as the end of a logical id: itself if it can be, and otherwise its digest.

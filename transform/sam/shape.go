@@ -20,6 +20,7 @@ import (
 //	a type     what it may be: string, bool, int, map or list, with | between several, and with list:T or map:T for
 //	           a container of T, where / stands for |. With none, it may be anything.
 //	required   it must be there
+//	notnull    null will not do in place of the type
 //	literal    a function will not do in place of the type
 //	global     Globals may hold it
 //	pass       the generated resource takes it as it is; pass=Name gives it another name there
@@ -30,9 +31,9 @@ type shape struct {
 }
 
 type field struct {
-	name, types, passAs              string
-	index                            []int
-	required, literal, global, given bool
+	name, types, passAs                       string
+	index                                     []int
+	required, notNull, literal, global, given bool
 }
 
 // shapes remembers what reflection found; an entry never changes.
@@ -62,6 +63,8 @@ func parseField(sf reflect.StructField) field {
 		switch option, name, _ := strings.Cut(option, "="); option {
 		case "required":
 			f.required = true
+		case "notnull":
+			f.notNull = true
 		case "literal":
 			f.literal = true
 		case "global":
@@ -97,7 +100,7 @@ func decode[P any](s *scope, path string, n node) (*P, bool) {
 		case key == managedKey:
 		case f == nil:
 			s.report(v, "%s%s is not a known property", path, key).Hint = suggest.Hint(key, sh.names())
-		case v.Kind() != value.KindNull:
+		case v.Kind() != value.KindNull || f.notNull:
 			// AWS's transform takes any map of one key for a function.
 			if f.types != "" && (f.literal || !v.IsMap() || v.Len() != 1) && !conforms(v, f.types) {
 				s.expect(v, path+key, f.types)
@@ -145,10 +148,10 @@ func pass[P any](p *P, to node) node {
 var typeWords = strings.NewReplacer("|", " or ", "/", " or ", ":", " whose members are each ",
 	"string", "a string", "bool", "true or false", "int", "an integer", "map", "a map", "list", "a list")
 
-// expect reports whether v has one of the types, written as in a shape. If not, that is a mistake.
+// expect reports whether v has one of the types, written as in a shape. If not, that is a mistake or is put off.
 func (s *scope) expect(v node, name, types string) bool {
 	ok := conforms(v, types)
-	if !ok {
+	if !ok && !s.putOff(v, name) {
 		s.fail(v, "%s must be %s", name, typeWords.Replace(types))
 	}
 	return ok
@@ -159,10 +162,10 @@ func (s *scope) expectGiven(v node, name, types string) bool {
 	return v.Given() && s.expect(v, name, types)
 }
 
-// oneOf reports whether v is one of the strings. If not, that is a mistake.
+// oneOf reports whether v is one of the strings. If not, that is a mistake or is put off.
 func (s *scope) oneOf(v node, name string, options ...string) bool {
 	ok := v.Is(options...)
-	if !ok {
+	if !ok && !s.putOff(v, name) {
 		s.fail(v, "%s must be one of %s", name, strings.Join(options, ", "))
 	}
 	return ok

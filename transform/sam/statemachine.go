@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
 
@@ -108,15 +107,12 @@ func (s *scope) addMachineAlias(p *machineProps) *resource {
 	version.props.Set("StateMachineArn", tree.Ref(s.id)).
 		Set("StateMachineRevisionId", tree.GetAtt(s.id, "StateMachineRevisionId"))
 
-	name := idText(p.AutoPublishAlias)
 	if p.AutoPublishAlias.IsUnknown() {
 		s.noteGuess(p.AutoPublishAlias, "the alias")
-	} else if name == "" {
-		name = tree.From(p.AutoPublishAlias.Value(value.Pos{}).Masked()).Printed() // for the message that refuses it
 	}
 	s.expectGiven(p.DeploymentPreference, "DeploymentPreference", "map")
 	preference := p.DeploymentPreference.Or(obj().SetText("Type", "ALL_AT_ONCE"))
-	alias := s.child(s.id+"Alias"+name, "AWS::StepFunctions::StateMachineAlias")
+	alias := s.child(s.id+"Alias"+idText(p.AutoPublishAlias), "AWS::StepFunctions::StateMachineAlias")
 	alias.props.Set("Name", p.AutoPublishAlias).
 		Set("DeploymentPreference", preference.Set("StateMachineVersionArn", version.ref()))
 	return alias

@@ -57,7 +57,7 @@ func (d *HTTP) AnswersByDefault(id string) bool {
 	return true
 }
 
-// AddLambda has a function answer the route, unless something already does, and declares the path's parameters.
+// AddLambda has a function answer the route, unless something already does.
 func (d *HTTP) AddLambda(r Route, l Lambda) {
 	if !d.HasIntegration(r) {
 		d.integrate(r, "aws_proxy", l.Condition, func(operation, integration node) {
@@ -67,9 +67,13 @@ func (d *HTTP) AddLambda(r Route, l Lambda) {
 			}
 		})
 	}
+}
+
+// AddPathParameters declares the parameters in the route's path.
+func (d *HTTP) AddPathParameters(r Route) {
 	for _, match := range anyParameter.FindAllStringSubmatch(r.Path.Text(), -1) {
 		for operation := range d.operations(r) {
-			d.named(operation, "parameters", r.Path.Derive(match[1])).SetText("in", "path").Set("required", tree.Bool(true))
+			d.named(operation, "parameters", r.Path.Derive(match[1]).Legacy(true)).SetText("in", "path").Set("required", tree.Bool(true))
 		}
 	}
 }
@@ -88,7 +92,7 @@ func (d *HTTP) named(holder node, key string, name node) node {
 			return item
 		}
 	}
-	item := tree.Map().Set("name", name)
+	item := tree.LegacyMap().Set("name", name)
 	holder.Set(key, list.Append(item))
 	return item
 }
