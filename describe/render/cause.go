@@ -29,6 +29,25 @@ func place(pos value.Pos) string {
 // localPath drops the "Properties" that nearly every path starts with.
 func localPath(path string) string { return strings.TrimPrefix(path, "Properties.") }
 
+// declaration identifies a parameter or a condition in a file.
+type declaration struct {
+	kind       value.CauseKind
+	file, name string
+}
+
+func (o *outline) addDeclarations(stack *describe.Stack) {
+	if stack.Action != describe.Update {
+		return
+	}
+	for section, kind := range map[string]value.CauseKind{"Parameters": value.CauseParameter, "Conditions": value.CauseCondition} {
+		for name, v := range stack.Template.Section(section).Fields() {
+			if !stack.Before.Template().Section(section).Get(name).Exists() {
+				o.brought[declaration{kind, v.Pos().File(), name}] = true
+			}
+		}
+	}
+}
+
 // phrase says what happened to a cause.
 func (o *outline) phrase(c value.Cause) string {
 	switch c.Kind {
@@ -40,6 +59,9 @@ func (o *outline) phrase(c value.Cause) string {
 		return c.Name + " changes"
 	case value.CauseDrift:
 		return c.Name + " was changed outside the stack"
+	}
+	if o.brought[declaration{c.Kind, c.Pos.File(), c.Name}] {
+		return causeName(c) + " is new"
 	}
 	return causeName(c) + " changes"
 }

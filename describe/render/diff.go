@@ -37,7 +37,7 @@ func (o *options) pairLines(indent, pad int, p pair) []line {
 		head.mark = span{text: "-", style: red}
 	}
 	gap := 2 + max(0, pad-columns(p.label))
-	values, diff := o.contrast(p, o.width-indent-4)
+	values, diff := o.contrast(p, o.width-indent-2-columns(p.label)-gap)
 	if len(values) > 0 {
 		values[0].gap = gap
 	}
@@ -48,13 +48,13 @@ func (o *options) pairLines(indent, pad int, p pair) []line {
 	return append([]line{head}, diff...)
 }
 
-// contrast returns what follows a pair's label, and the lines of its diff if it needs one.
+// contrast returns what follows a pair's label, and the lines of its diff if the values need more room.
 func (o *options) contrast(p pair, room int) ([]span, []line) {
 	before, after := inline(p.before), inline(p.after)
 	age, moving := newness(p.after)
 	short := func(v value.Value, text string) bool {
 		_, isText := multiline(v)
-		return !isText && len(text) <= room && (v.Kind() != value.KindMap || v.Len() < 2 || len(text) <= shortValue)
+		return !isText && len(text) <= max(room, shortValue/2)
 	}
 	var notes []span
 	switch {
@@ -65,8 +65,8 @@ func (o *options) contrast(p pair, room int) ([]span, []line) {
 		if p.maybe {
 			verdict = word(yellow, "→ may change")
 		}
-		if !short(p.after, after) {
-			return []span{prose(plain, "text that reads "+o.list(moving, 3)), verdict}, nil
+		if _, alone := p.after.Origin(); !alone && !short(p.after, after+verdict.text) {
+			after = "… " + o.list(moving, 3) + " …"
 		}
 		return []span{word(plain, after), verdict}, nil
 	case p.maybe && p.before.Exists() && p.after.Exists():

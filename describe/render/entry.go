@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -90,9 +91,11 @@ func disposal(r *describe.Resource) (string, style) {
 	switch {
 	case r.Deposed:
 		subject, policy = "it is left over from an earlier update, and", "policy"
+	case r.Action == describe.Remove && r.Deferred != "":
+		subject, policy = "if it is removed, it", "DeletionPolicy"
 	case r.Action == describe.Remove:
 		subject, policy = "it", "DeletionPolicy"
-	case r.Action == describe.MaybeReplace:
+	case r.Action == describe.MaybeReplace || r.Deferred != "":
 		subject = "if it is replaced, the old one"
 	}
 	switch d := r.Disposal(); {
@@ -102,7 +105,7 @@ func disposal(r *describe.Resource) (string, style) {
 		return subject + " is deleted after a snapshot (" + policy + ")", yellow
 	case d == describe.DisposalUnknown:
 		return subject + " may be deleted: its " + policy + " is not known", red
-	case d == describe.Delete && r.Schema != nil && r.Schema.Stateful:
+	case d == describe.Delete && r.HoldsData():
 		return subject + " is deleted with its data", red
 	case d == describe.Delete && r.Action != describe.Remove && r.Schema != nil && r.Schema.DeleteFirst:
 		return subject + " is deleted before the new one is made", yellow
@@ -147,7 +150,8 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 		}
 		var at string
 		at, causes[i] = ownEdit(c.Causes)
-		p.remarks = append(p.remarks, aside(faint, at))
+		spare := i > 0 && c.Effect == schema.EffectNone && o.detail < Full
+		p.remarks = append(p.remarks, span{text: at, style: faint, gap: 2, spare: spare})
 		pairs[i] = p
 	}
 	lines := o.pairs(indent, pairs, causes)
@@ -161,11 +165,18 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 func (o *outline) pairs(indent int, pairs []pair, causes [][]value.Cause) []line {
 	var lines []line
 	pad := labelWidth(pairs, widestLabel, func(p pair) string { return p.label })
+	sharing := 0
 	for i, p := range pairs {
 		lines = append(lines, o.pairLines(indent, pad, p)...)
-		if i+1 == len(pairs) || !sameCauses(causes[i], causes[i+1]) {
-			lines = o.causeLines(lines, indent+2, 0, causes[i])
+		if sharing++; i+1 < len(pairs) && sameCauses(causes[i], causes[i+1]) {
+			continue
 		}
+		first := len(lines)
+		if lines = o.causeLines(lines, indent+2, 0, causes[i]); sharing > 1 && first < len(lines) {
+			opening := &lines[first].spans[0].text
+			*opening = fmt.Sprintf("these %d %s", sharing, *opening)
+		}
+		sharing = 0
 	}
 	return lines
 }

@@ -193,7 +193,7 @@ func (j *jsonWriter) change(r *describe.Resource) jsonChange {
 	c := jsonChange{
 		Address: r.Address, Type: r.Type, Action: r.Action, Effect: r.Effect.String(),
 		Deferred: r.Deferred, Otherwise: r.Otherwise, Disposal: r.Disposal(), OnRemove: r.OnRemove, OnReplace: r.OnReplace,
-		Stateful: r.Schema != nil && r.Schema.Stateful, Deposed: r.Deposed, Opaque: r.Opaque, Origin: r.Origin,
+		Stateful: r.HoldsData(), Deposed: r.Deposed, Opaque: r.Opaque, Origin: r.Origin,
 		Position: position(r.Pos), Causes: j.causes(r.Causes),
 	}
 	for _, d := range r.Changes {

@@ -29,6 +29,7 @@ type span struct {
 	style style
 	gap   int  // spaces before it, unless it starts a row
 	prose bool // it wraps between words; otherwise it is kept whole where that fits
+	spare bool // it is left out rather than start a row
 }
 
 func word(s style, text string) span  { return span{text: text, style: s, gap: 1} }
@@ -113,11 +114,15 @@ func (p *page) span(s span) {
 		head := text[:fitting(text, room)]
 		switch space := strings.LastIndexByte(text[:min(len(head)+1, len(text))], ' '); {
 		case head == text:
+		case s.spare:
+			return
 		case s.prose && space > 0:
 			head = text[:space]
 		case !p.fresh:
 			p.breakRow()
 			continue
+		case s.prose: // a long word, such as a flag to copy, stays whole
+			head = firstWord(text)
 		case space > len(head)*2/3:
 			head = text[:space]
 		case head == "":
@@ -129,6 +134,13 @@ func (p *page) span(s span) {
 			p.breakRow()
 		}
 	}
+}
+
+func firstWord(text string) string {
+	if i := strings.IndexByte(text[1:], ' '); i >= 0 {
+		return text[:i+1]
+	}
+	return text
 }
 
 func (p *page) put(text string, s style, gap int) {

@@ -15,6 +15,7 @@ type severity int
 
 const (
 	notAllowed severity = iota
+	mayFail
 	replaced
 	mayBeReplaced
 	interrupted
@@ -31,6 +32,7 @@ var looks = [severities]struct {
 	style              style
 }{
 	notAllowed:    {"Not allowed", "not allowed", "!", red},
+	mayFail:       {"May fail", "may fail", "!", red},
 	replaced:      {"Replaced", "to replace", "±", red},
 	mayBeReplaced: {"May be replaced", "may be replaced", "±", magenta},
 	interrupted:   {"Interrupted", "to interrupt", "~", yellow},
@@ -47,7 +49,11 @@ func severityOf(r *describe.Resource) severity {
 	case r.Action == describe.Add:
 		return added
 	case r.Effect == schema.EffectNotAllowed:
-		return notAllowed
+		certain := func(c describe.Change) bool { return c.Effect == r.Effect && c.Certain }
+		if slices.ContainsFunc(r.Changes, certain) {
+			return notAllowed
+		}
+		return mayFail
 	case r.Action == describe.Replace:
 		return replaced
 	case r.Effect == schema.EffectUnknown:
@@ -78,12 +84,15 @@ type outline struct {
 	warnings  []describe.Warning
 	byAddress map[string]*describe.Resource // those that change
 	told      map[chainID]bool
+	brought   map[declaration]bool // the parameters and conditions that the edit brings in
 }
 
 func newOutline(plan *describe.Plan, o *options) *outline {
 	out := &outline{options: o, plan: plan, byAddress: map[string]*describe.Resource{}, told: map[chainID]bool{}}
+	out.brought = map[declaration]bool{}
 	for stack := range plan.Stacks() {
 		out.addStack(stack)
+		out.addDeclarations(stack)
 	}
 	slices.SortStableFunc(out.sections, func(a, b section) int { return cmp.Compare(a.severity, b.severity) })
 	out.warnings = slices.Clone(plan.Warnings)
@@ -217,9 +226,27 @@ func (o *outline) assumptions() []string {
 			told = append(told, fmt.Sprintf(fold, len(all), o.list(subjects[kind], names)))
 			continue
 		}
+		all = o.distinct(all, subjects[kind])
 		n := o.atMost(len(all), messages)
 		if told = append(told, all[:n]...); n < len(all) {
 			told = append(told, fmt.Sprintf("and %d more of this kind", len(all)-n))
+		}
+	}
+	return told
+}
+
+// distinct returns each message once, with the subjects that it does not name itself.
+func (o *outline) distinct(messages, subjects []string) (told []string) {
+	about := map[string][]string{}
+	for i, message := range messages {
+		if about[message] == nil {
+			told = append(told, message)
+		}
+		about[message] = append(about[message], subjects[i])
+	}
+	for i, message := range told {
+		if names := about[message]; len(names) > 1 || !strings.Contains(message, names[0]) {
+			told[i] += " (" + o.list(names, shownCauses) + ")"
 		}
 	}
 	return told

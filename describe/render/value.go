@@ -13,7 +13,11 @@ import (
 // inline returns v on one line. A string is quoted, so that it is not taken for an unknown.
 func inline(v value.Value) string {
 	if v.Kind() == value.KindString && !v.IsSecret() || isRun(v) {
-		return `"` + strings.ReplaceAll(v.String(), `"`, `\"`) + `"`
+		text := v.String()
+		if strings.Contains(text, `"`) {
+			return "'" + text + "'"
+		}
+		return `"` + text + `"`
 	}
 	return v.String()
 }
@@ -52,10 +56,11 @@ func decoded(v value.Value) (value.Value, bool) {
 
 // document returns the object that v is the JSON text of, or else v.
 func document(v value.Value) value.Value {
-	if v.IsSecret() || !strings.HasPrefix(strings.TrimSpace(v.Text()), "{") {
+	text, _ := multiline(v)
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return v
 	}
-	if parsed, err := value.ParseJSON([]byte(v.Text()), nil, nil); err == nil {
+	if parsed, err := value.ParseJSON([]byte(text), nil, nil); err == nil {
 		return parsed
 	}
 	return v
