@@ -39,6 +39,7 @@ func (o *operation) request(op provider.Operation, in *state.Stack, logicalID, k
 			return nil, req, err
 		}
 		req.PhysicalID, req.PriorInputs, req.PriorOutputs = subject.PhysicalID, subject.Inputs.Properties, subject.Outputs
+		req.PriorStackTags = subject.StackTags
 		if op == provider.OpUpdate && value.Equal(wanted, req.PriorInputs) {
 			req.PriorInputs = cmp.Or(subject.Attempted, wanted) // this undoes an update that failed
 		}

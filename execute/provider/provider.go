@@ -55,6 +55,8 @@ type Checker interface {
 type Request struct {
 	Stack     state.Identity
 	StackTags map[string]string // for the provider to put on resources that take tags
+	// PriorStackTags are those that the last create or update was given, to tell them from tags that others have added.
+	PriorStackTags map[string]string
 
 	LogicalID, URN, Type string
 	PhysicalID           string // "" in a create
