@@ -82,6 +82,9 @@ func (s *stackPlanner) attribute(id, name string) (value.Value, error) {
 		return childOutput(r, output, cause)
 	}
 	age := ageOf(r, name)
+	if age == value.Fresh && mayReturn(r, name) {
+		age = value.Unsettled
+	}
 	if age == value.Steady {
 		return s.old.current(id, r.Schema, name)
 	}

@@ -23,7 +23,7 @@ func (s *stackPlanner) planOpaque() {
 		s.assume(AssumedTransform, s.prefix+o.Name, o.Pos, "%s is taken to give the same result for the same input: %s", o.Name, o.Reason)
 		if s.strict {
 			s.result.Complete = false
-			if s.prefix != "" { // a later plan would know no more
+			if s.prefix != "" && !s.awaitsInput() { // a later plan would know no more
 				s.faults = append(s.faults, &template.Diagnostic{
 					Kind: transform.ErrUnreachable, Pos: o.Pos, Path: o.Path, Subject: o.Name, Message: o.Name + ": " + o.Reason,
 				})

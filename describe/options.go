@@ -16,6 +16,7 @@ import (
 type Option func(*options)
 
 type options struct {
+	revision
 	stack    state.Identity
 	settings []func(*state.Settings)
 

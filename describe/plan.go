@@ -3,6 +3,7 @@ package describe
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/state"
@@ -24,8 +25,12 @@ type Plan struct {
 	Root        *Stack
 	Warnings    []Warning
 	Assumptions []Assumption
+	// Drift holds the verdict on each deployed resource, if the plan was given readings.
+	Drift    []*Drift
+	Requires []string  // the other stacks whose exports or outputs it reads, as far as the look-ups tell
+	Time     time.Time // of planning; zero without [WithClock]
 
-	Prior     *state.Stack        // the state that the plan starts from, if any
+	Prior     *state.Stack        // the state that the plan starts from, if any, after refreshing, moves and imports
 	Answers   []preproc.Answer    // every look-up that was made
 	Functions *intrinsic.Registry // the functions that the templates were evaluated with
 }
@@ -37,6 +42,7 @@ type Mode string
 const (
 	ModeNormal  Mode = "normal"
 	ModeDestroy Mode = "destroy"
+	ModeRefresh Mode = "refresh-only"
 )
 
 // Action is what happens to a resource, an output or a stack.
@@ -96,6 +102,11 @@ type Resource struct {
 	Child         *Stack            // of a nested stack that could be reached
 	// Opaque marks an entry that is no resource, but a macro or a loop whose result cannot be known.
 	Opaque bool
+
+	// A resource that is only moved or imported has no Action, though the plan has changes.
+	MovedFrom string // the address that it had, if [WithMove] gives it this one
+	Imported  bool   // it exists, and is adopted; Prior has its id
+	Drift     *Drift // what a reading found of it, or of the deleted one that it makes again
 }
 
 // Disposal is what a deletion or replacement policy does with a resource.

@@ -51,6 +51,9 @@ func (p *planner) plan(before, after *template.Template) (*Plan, error) {
 	if after == nil {
 		p.result.Mode = ModeDestroy
 	}
+	if err := p.revise(); err != nil {
+		return nil, err
+	}
 	id, settings, err := p.identify()
 	if err != nil {
 		return nil, err
@@ -67,6 +70,9 @@ func (p *planner) plan(before, after *template.Template) (*Plan, error) {
 		p.result.Root.Settings = settings
 	}
 	if err := cmp.Or(p.ctx.Err(), template.Join(p.faults)); err != nil {
+		return nil, err
+	}
+	if err := p.conclude(); err != nil {
 		return nil, err
 	}
 	p.assumeLookups()

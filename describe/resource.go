@@ -19,6 +19,7 @@ func (s *stackPlanner) newResource(before, after *preproc.Resource) *Resource {
 		Pos: present.Source.Pos(), Before: before, After: after, Prior: s.old.prior(present.LogicalID),
 	}
 	r.Schema, _ = s.types.Lookup(r.Type)
+	r.Drift = s.driftOf(r)
 	if before != nil {
 		// A removal follows the policy that is deployed, and a replacement the one that comes with it.
 		r.OnRemove = disposal(r.Schema, before.DeletionPolicy, r.Schema.DefaultDeletionPolicy(before.Properties))
@@ -106,8 +107,9 @@ func (s *stackPlanner) compare(r *Resource) []Change {
 			c.Before, c.After = c.Before.Secret(), c.After.Secret()
 		}
 	}
-	if r.Schema != nil && r.Schema.TagProperty != "" && s.tagsChange() {
-		add(StackTags, s.old.tags, s.next.tags, schema.EffectNone)
+	changes = append(changes, halfApplied(r, changes)...)
+	if r.Schema != nil && r.Schema.TagProperty != "" && !value.Equal(s.deployedTags(r), s.next.tags) {
+		add(StackTags, s.deployedTags(r), s.next.tags, schema.EffectNone)
 		last := &changes[len(changes)-1]
 		last.Causes = append(last.Causes, value.Cause{Kind: value.CauseEdit, Name: StackTags})
 	}

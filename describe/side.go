@@ -104,9 +104,12 @@ func (s *side) expand(previous *preproc.Evaluator) {
 	}
 	inputs := s.config()
 	inputs.Previous = previous // so that a value which a transform writes in keeps its cause
-	result, err := transform.Expand(s.ctx, s.source, transform.Config{
-		Inputs: inputs, Fetcher: s.fetcher, Transforms: s.transforms, Tolerant: !s.strict,
-	})
+	cfg := transform.Config{Inputs: inputs, Fetcher: s.fetcher, Transforms: s.transforms, Tolerant: !s.strict}
+	result, err := transform.Expand(s.ctx, s.source, cfg)
+	if err != nil && s.strict && s.awaitsInput() { // what hangs on another stack is deferred
+		cfg.Tolerant = true
+		result, err = transform.Expand(s.ctx, s.source, cfg)
+	}
 	if s.expansion, s.expandFaults = result, template.Diagnostics(err); err != nil {
 		s.leaveUnexpanded()
 	}

@@ -61,6 +61,7 @@ func (s *stackPlanner) expand() bool {
 	if s.old.expand(nil); s.next == nil {
 		return true
 	}
+	s.old.move()
 	s.next.expand(s.old.old())
 	var had []*template.Diagnostic
 	if s.old != nil {
@@ -114,6 +115,7 @@ func (s *stackPlanner) visit(after *preproc.Resource) {
 	if after.Disabled() {
 		return
 	}
+	s.adopt(after)
 	before := after
 	if !s.untouched(after) {
 		before = s.old.resource(after.LogicalID)
