@@ -21,9 +21,11 @@ func halfApplied(r *Resource, others []Change) []Change {
 		return nil
 	}
 	var changes []Change
-	for _, c := range r.Schema.Diff(schema.Definition{Properties: r.Prior.Attempted}, schema.Definition{Properties: r.After.Properties}) {
+	attempted := schema.Definition{Properties: r.Prior.Attempted}
+	for _, c := range r.Schema.Diff(attempted, schema.Definition{Properties: r.After.Properties}) {
 		if !slices.ContainsFunc(others, func(other Change) bool { return slices.Equal(other.Path, c.Path) }) {
-			c.Certain, c.Effect, c.Reason = false, min(c.Effect, schema.EffectInterruption), "an update that failed may have changed it"
+			c.Certain, c.Effect = false, min(c.Effect, schema.EffectInterruption)
+			c.Reason = "an update that failed may have changed it"
 			c.Causes = []value.Cause{{Kind: value.CauseDrift, Name: r.Address, Pos: r.Pos}}
 			changes = append(changes, c)
 		}

@@ -289,3 +289,34 @@ func TestProgressIsReported(t *testing.T) {
 		w.equal(result.Events[3].Time.Sub(result.Events[2].Time), 3*time.Minute) // its id is known from the first answer
 	})
 }
+
+// A refresh, a move or an import hands over a plan whose prior state is not the stored one.
+func TestAnEditedPriorState(t *testing.T) {
+	for mode, calls := range map[describe.Mode]string{describe.ModeNormal: "create B", "refresh-only": ""} {
+		w := newWorld(t)
+		plan := w.plan(pair("a", "a"))
+		w.ends(state.CreateComplete, plan)
+		w.must(w.cloud.Remove(t.Context(), w.cloud.Find("B")[0]))
+		refreshed := w.state()
+		refreshed.Resources = refreshed.Resources[:1]
+		plan, err := describe.Deploy(t.Context(), refreshed, plan.Root.Template, describe.WithSchemas(w.providers))
+		w.must(err)
+		plan.Mode = mode
+		_, err = w.apply(plan)
+		w.equal([]any{err, w.calls(), w.state().Revision, len(w.state().Resources)}, []any{nil, calls, 2, len(w.cloud.Inventory())})
+	}
+}
+
+func TestWithNoOptionsEachApplyGoesOnFromTheLast(t *testing.T) {
+	var deployed *state.Stack
+	w, ids := newWorld(t), map[string]bool{}
+	for _, step := range [][2]string{{"a", "a"}, {"b", "a"}, {"b", "b"}, {"c", "b"}} {
+		plan, err := describe.Deploy(t.Context(), deployed, w.plan(pair(step[0], step[1])).Root.Template, describe.WithSchemas(w.providers))
+		w.must(err)
+		result, err := execute.Apply(t.Context(), plan)
+		w.must(err)
+		deployed = result.State
+		ids[deployed.Resource("A").PhysicalID] = true
+	}
+	w.equal([]any{len(ids), deployed.Deposed}, "[3 []]")
+}

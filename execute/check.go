@@ -197,8 +197,9 @@ func (c *config) checkSkip(s *state.Stack, failed state.Status) error {
 		hasFailed := func(r *state.Resource) bool { return r.LogicalID == id && r.Status.Failed() }
 		// One that could not be made again in a rollback is only in the stable state.
 		lost := failed == state.UpdateRollbackFailed && s.Resource(path...) == nil && s.Stable.Resource(path...) != nil
-		if s.Status != failed || !lost && (in == nil || !slices.ContainsFunc(slices.Concat(in.Resources, in.Deposed), hasFailed)) {
-			return fmt.Errorf("%s cannot be skipped: it must be a resource that failed, in a stack that is in %s", address, failed)
+		found := in != nil && slices.ContainsFunc(slices.Concat(in.Resources, in.Deposed), hasFailed)
+		if s.Status != failed || !lost && !found {
+			return fmt.Errorf("%s cannot be skipped: it must have failed, in a stack that is in %s", address, failed)
 		}
 	}
 	return nil

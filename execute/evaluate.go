@@ -86,13 +86,13 @@ func (e *evaluation) record(r *preproc.Resource) (state.Resource, error) {
 	if err := r.Err(); err != nil {
 		return want, err
 	}
-	return want, known(r.Enabled, r.Properties, r.Metadata, r.CreationPolicy, r.UpdatePolicy, r.DeletionPolicy, r.UpdateReplacePolicy)
+	return want, known(append(want.Values(), r.Enabled, r.DeletionPolicy, r.UpdateReplacePolicy)...)
 }
 
 func known(values ...value.Value) error {
 	for _, v := range values {
 		if !v.Known() {
-			return cmp.Or(state.Opened(v), fmt.Errorf("The value of %v cannot be found.", v.Waits())) //nolint:staticcheck // a reason
+			return cmp.Or(state.Opened(v), because(nil, "The value of %v cannot be found.", v.Waits()))
 		}
 	}
 	return nil
@@ -104,7 +104,9 @@ func (e *evaluation) outputs() (outputs []state.Output, imports []string, err er
 			return nil, nil, err
 		}
 		if imports = append(imports, out.Imports...); out.Value.Exists() {
-			outputs = append(outputs, state.Output{Name: out.Name, Value: out.Value, Export: out.Export, Description: out.Description})
+			outputs = append(outputs, state.Output{
+				Name: out.Name, Value: out.Value, Export: out.Export, Description: out.Description,
+			})
 		}
 	}
 	return outputs, imports, nil
@@ -157,7 +159,8 @@ func (e *evaluation) fetch(logicalID, name string) (value.Value, error) {
 		return v, err
 	}
 	req.Attributes = []string{name}
-	result, err := provider.Drive(o.ctx, p, provider.OpRead, req, provider.DriveOptions{Attempts: o.attempts, Backoff: o.backoff})
+	retries := provider.DriveOptions{Attempts: o.attempts, Backoff: o.backoff}
+	result, err := provider.Drive(o.ctx, p, provider.OpRead, req, retries)
 	v := o.markAttributes(r.Type, secretsOf(e.sc.Stack, req).mark(result.Outputs)).Get(name)
 	if err == nil && v.Exists() {
 		r.Outputs = r.Outputs.With(name, v)
@@ -189,7 +192,8 @@ func (e *evaluation) Lookup(ctx context.Context, q intrinsic.Query) (value.Value
 	}
 	if a.Value = locked(o, func() value.Value { return o.answers[key] }); !a.Value.Exists() {
 		var err error
-		if a.Value, err = (preproc.Lookups{preproc.LookupFunc(o.ownExport), o.outside}).Lookup(ctx, q); err != nil || !a.Value.Exists() {
+		sources := preproc.Lookups{preproc.LookupFunc(o.ownExport), o.outside}
+		if a.Value, err = sources.Lookup(ctx, q); err != nil || !a.Value.Exists() {
 			return value.Value{}, err
 		}
 		o.commit(journal.Record{Answer: &a}, nil)

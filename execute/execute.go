@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/state"
@@ -42,8 +43,9 @@ func Apply(ctx context.Context, plan *describe.Plan, opts ...Option) (*Result, e
 	if plan == nil || plan.Root == nil || !plan.Applicable {
 		return &Result{}, fmt.Errorf("%w: it rests on assumptions; make one with describe.Deploy", ErrNotApplicable)
 	}
-	return session(ctx, plan.Root.Name, plan.Prior, opts, func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
-		base, err := current(plan.Root.Identity, plan.Prior, saved)
+	name, prior := plan.Root.Name, plan.Prior
+	return session(ctx, name, prior, opts, func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
+		base, err := current(plan.Root.Identity, prior, saved)
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +65,7 @@ func Apply(ctx context.Context, plan *describe.Plan, opts ...Option) (*Result, e
 
 func (c *config) deploy(ctx context.Context, log *journal.Log, plan *describe.Plan, base *state.Stack) (*Result, error) {
 	in := c.newIntent(state.UpdateComplete)
-	in.Target, in.Answers = newTarget(plan.Root), answersOf(plan)
+	in.Target, in.Answers, in.Functions = newTarget(plan.Root), answersOf(plan), ownFunctions(c.functions)
 	header := headerOf(plan.Root)
 	header.Status, header.Template = state.UpdateInProgress, templateOf(plan.Root)
 	switch status := base.Status; {
@@ -159,8 +161,8 @@ func Resume(ctx context.Context, s *store.Store, name string, opts ...Option) (*
 	if s == nil {
 		return &Result{}, errors.New("only an operation with a store can be resumed")
 	}
-	opts = append([]Option{}, opts...)
-	return session(ctx, name, nil, append(opts, WithStore(s)), func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
+	opts = append(slices.Clip(opts), WithStore(s))
+	return session(ctx, name, nil, opts, func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
 		if saved.Opening == nil {
 			return &Result{State: saved.Stack}, nil
 		}
@@ -168,7 +170,9 @@ func Resume(ctx context.Context, s *store.Store, name string, opts ...Option) (*
 		if err := codec.Unmarshal(ctx, saved.Opening.Intent, in, s.Sealer()); err != nil {
 			return nil, fmt.Errorf("%s: %w: %w", s.Backend().Locate(name, journal.JournalFile), state.ErrDamaged, err)
 		}
-		if err := cmp.Or(checkOpened(saved.Stack, base, base.Stable), in.opened(), c.prepare(saved.Stack, nil, in.Target.types()...)); err != nil {
+		if err := cmp.Or(checkOpened(saved.Stack, base, base.Stable), in.check(c.functions)); err != nil {
+			return nil, err
+		} else if err := c.prepare(saved.Stack, nil, in.Target.types()...); err != nil {
 			return nil, err
 		}
 		o := newOperation(c, in, base)
@@ -256,7 +260,8 @@ func typesOf(plan *describe.Plan) schema.Source {
 
 func (c *config) newIntent(goal state.Status) *intent {
 	return &intent{
-		Goal: goal, Keep: c.noRollback, NoReplacements: c.noRollback, RetainExceptOnCreate: c.retainExceptOnCreate, Skip: c.skip,
+		Goal: goal, Keep: c.noRollback, NoReplacements: c.noRollback,
+		RetainExceptOnCreate: c.retainExceptOnCreate, Skip: c.skip,
 	}
 }
 

@@ -64,7 +64,9 @@ func importsOf(answers []state.Answer) (names []string) {
 }
 
 // strangers asks which stacks outside the hierarchy export or import a name.
-func (o *operation) strangers(ctx context.Context, world preproc.Lookup, kind intrinsic.QueryKind, name value.Value) ([]string, error) {
+func (o *operation) strangers(ctx context.Context, world preproc.Lookup, kind intrinsic.QueryKind,
+	name value.Value,
+) ([]string, error) {
 	answer, err := world.Lookup(ctx, intrinsic.Query{Kind: kind, Name: name.Text(), Secret: name.IsSecret()})
 	if errors.Is(err, preproc.ErrNotFound) || err == nil && !answer.Exists() {
 		return nil, nil
@@ -107,9 +109,6 @@ func (o *operation) checkUnused(ctx context.Context, doomed *state.Stack) error 
 
 // checkExports fails if the stack's new outputs would change an export that is in use, or claim another stack's.
 func (o *operation) checkExports(sc scope, outputs []state.Output) error {
-	if !slices.ContainsFunc(slices.Concat(sc.Stack.Outputs, outputs), func(out state.Output) bool { return out.Export.Exists() }) {
-		return nil
-	}
 	world := o.world(sc.Stack.Identity)
 	others := func(kind intrinsic.QueryKind, name value.Value, has func(*state.Stack) bool) ([]string, error) {
 		names, err := o.strangers(o.ctx, world, kind, name)
@@ -128,7 +127,11 @@ func (o *operation) checkExports(sc scope, outputs []state.Output) error {
 		importers, err := others(intrinsic.QueryImporters, was.Export, func(s *state.Stack) bool {
 			return slices.Contains(s.Imports, was.Export.String())
 		})
-		if err = errors.Join(err, inUse(was.Export, map[bool]string{true: "updated", false: "deleted"}[stays], importers)); err != nil {
+		done := "deleted"
+		if stays {
+			done = "updated"
+		}
+		if err = errors.Join(err, inUse(was.Export, done, importers)); err != nil {
 			return err
 		}
 	}

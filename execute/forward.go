@@ -55,8 +55,10 @@ func (o *operation) forward(sc scope, t *target) error {
 var errResources = errors.New("resources failed")
 
 func (d *deployment) run() (err error) {
-	if d.policy, err = stackpolicy.Parse(d.sc.Stack.Policy); err != nil {
-		return err
+	if d.sc.Parent == nil { // as in AWS, a policy that comes with an update governs only the next one
+		if d.policy, err = stackpolicy.Parse(d.base.Policy); err != nil {
+			return err
+		}
 	}
 	resources, err := d.eval.survey()
 	if err = errors.Join(err, d.eval.Findings().Err()); err != nil {
@@ -89,7 +91,8 @@ func (d *deployment) run() (err error) {
 func (o *operation) unsettled(sc scope) bool {
 	prefix := stepKey(deploying, sc.Object, "")
 	return locked(o, func() bool {
-		return slices.ContainsFunc(slices.Collect(maps.Keys(o.progress)), func(key string) bool { return strings.HasPrefix(key, prefix) })
+		keys := slices.Collect(maps.Keys(o.progress))
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.HasPrefix(key, prefix) })
 	})
 }
 
@@ -105,6 +108,8 @@ func (d *deployment) resource(s *step, r *preproc.Resource) error {
 	}
 	want, err := d.eval.record(r)
 	switch {
+	case err != nil && s.begun: // it did evaluate before a crash, and may have calls to settle
+		return d.interrupt(err)
 	case err != nil:
 		return err
 	case plan.Properties.Exists() && !holds(plan.Properties, want.Inputs.Properties):
@@ -165,7 +170,7 @@ func (d *deployment) removals(staying []string) (changes []journal.Change, err e
 			continue
 		}
 		if plan := d.target.Resources[r.LogicalID]; !plan.Removable {
-			return nil, because(ErrUnplanned, "%s turns out to be removed, which the plan did not announce. Plan again.", r.LogicalID)
+			return nil, because(ErrUnplanned, "The plan did not announce the removal of %s. Plan again.", r.LogicalID)
 		}
 		if denial := d.policy.Denial(stackpolicy.Delete, r.LogicalID, r.Type); denial != "" {
 			return nil, because(ErrDenied, "%s", denial)
@@ -189,7 +194,7 @@ func (d *deployment) afterOperation(edit func(*state.Stack), removals []journal.
 		s := locked(d.operation, d.sc.Snapshot)
 		edit(s)
 		for _, c := range removals {
-			s.Resources = slices.DeleteFunc(s.Resources, func(r *state.Resource) bool { return r.LogicalID == c.Resource.LogicalID })
+			s.Resources = slices.DeleteFunc(s.Resources, func(r *state.Resource) bool { return sameObject(r, c.Resource) })
 			s.Deposed = append(s.Deposed, c.Resource)
 		}
 		if err := h.AfterOperation(d.ctx, s); err != nil {

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cfnset/cfnset/changeset/state"
@@ -17,6 +18,8 @@ type intent struct {
 	Goal    state.Status   `json:"goal"`
 	Target  *target        `json:"target,omitzero"`
 	Answers []state.Answer `json:"answers,omitzero"` // of the plan's look-ups
+	// Functions names the caller's own intrinsic functions, which Resume must be given again.
+	Functions []string `json:"functions,omitempty"`
 
 	Keep                 bool     `json:"keep,omitzero"` // do not roll back
 	NoReplacements       bool     `json:"no_replacements,omitzero"`
@@ -130,7 +133,7 @@ func templateOf(s *describe.Stack) *template.Template {
 func literals(written, marked value.Value) value.Value {
 	if written == marked || written.Len() == 0 {
 		return marked
-	} else if _, isCall := (*intrinsic.Registry)(nil).Lookup(written.Field(0).Key); isCall {
+	} else if isBuiltIn(written.Field(0).Key) {
 		return written
 	}
 	i := -1
@@ -166,8 +169,23 @@ func (t *target) types() (all []string) {
 	return all
 }
 
-// opened fails if the intent holds a secret whose key is missing.
-func (in *intent) opened() error {
+// ownFunctions returns the names of the functions in r that are not built in.
+func ownFunctions(r *intrinsic.Registry) []string {
+	return slices.DeleteFunc(slices.Sorted(r.Names()), isBuiltIn)
+}
+
+func isBuiltIn(function string) bool {
+	_, ok := (*intrinsic.Registry)(nil).Lookup(function)
+	return ok
+}
+
+// check fails if the intent needs a function or a key that is missing.
+func (in *intent) check(functions *intrinsic.Registry) error {
+	for _, name := range in.Functions {
+		if _, ok := functions.Lookup(name); !ok {
+			return fmt.Errorf("the operation was started with the function %s; give it with WithFunctions", name)
+		}
+	}
 	all := in.Target.values()
 	for _, a := range in.Answers {
 		all = append(all, a.Query, a.Value)

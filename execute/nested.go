@@ -2,7 +2,6 @@ package execute
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func childHeader(planned, parent *state.Stack, properties value.Value) *state.St
 }
 
 func childFailed(child scope, done string) error {
-	return fmt.Errorf("Embedded stack %s was not successfully %s: %s", child.Stack.ID, done, child.Stack.StatusReason) //nolint:staticcheck // AWS's words
+	return because(nil, "Embedded stack %s was not successfully %s: %s", child.Stack.ID, done, child.Stack.StatusReason)
 }
 
 // hidePassed marks the values that a nested stack's properties pass to the NoEcho parameters of its template.

@@ -191,7 +191,8 @@ func (o *operation) finish(ctx context.Context) (*Result, error) {
 	for nested := range s.Stacks() {
 		nested.Status = settled(nested.Status)
 	}
-	if s.Revision++; (s.Status == state.UpdateFailed || s.Status == state.UpdateRollbackFailed) && !o.stable().Status.Failed() {
+	s.Revision++
+	if (s.Status == state.UpdateFailed || s.Status == state.UpdateRollbackFailed) && !o.stable().Status.Failed() {
 		s.Stable = o.stable()
 	}
 	if err := o.log.Commit(ctx, s, o.events); err != nil {

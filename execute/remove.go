@@ -145,7 +145,8 @@ func (s *step) remove(object *journal.Object, idTaken bool) error {
 	s.verb = deleting
 	s.concern(r)
 	policy := s.fate(r, s.phase == undoing && object.Place == journal.Live)
-	if policy == state.PolicyRetain || idTaken || slices.Contains(s.intent.Skip, s.address()) {
+	skipped := s.intent.Goal != state.UpdateRollbackComplete && slices.Contains(s.intent.Skip, s.address())
+	if policy == state.PolicyRetain || idTaken || skipped {
 		if s.halted() {
 			return errSkipped
 		}

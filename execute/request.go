@@ -55,11 +55,12 @@ func (o *operation) request(op provider.Operation, in *state.Stack, logicalID, k
 // resolveSecrets returns v as it is if that fails. A simulation has no need of a secret that nothing can tell it.
 func (o *operation) resolveSecrets(v value.Value, p provider.Provider) (value.Value, error) {
 	untold := false
-	resolved, err := preproc.ResolveSecrets(o.ctx, v, preproc.LookupFunc(func(ctx context.Context, q intrinsic.Query) (value.Value, error) {
+	ask := func(ctx context.Context, q intrinsic.Query) (value.Value, error) {
 		answer, err := o.outside.Lookup(ctx, q)
 		untold = untold || err == nil && !answer.Exists()
 		return answer, err
-	}))
+	}
+	resolved, err := preproc.ResolveSecrets(o.ctx, v, preproc.LookupFunc(ask))
 	if named, ok := p.(interface{ Name() string }); untold && ok && named.Name() == sim.Name {
 		return v, nil
 	} else if err != nil {

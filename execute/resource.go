@@ -10,6 +10,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/internal/journal"
+	"github.com/cfnset/cfnset/execute/internal/props"
 	"github.com/cfnset/cfnset/execute/provider"
 	"github.com/cfnset/cfnset/internal/stackpolicy"
 )
@@ -216,8 +217,8 @@ func (t *transition) update(orReplace bool) error {
 		t.pass(passedUpdate)
 		return t.replace()
 	default:
-		r := *have
-		if r.Status = state.UpdateFailed; t.phase == deploying && !errors.Is(err, provider.NotUpdatable) && !errors.Is(err, provider.NotFound) {
+		r, refused := *have, errors.Is(err, provider.NotUpdatable) || errors.Is(err, provider.NotFound)
+		if r.Status = state.UpdateFailed; t.phase == deploying && !refused {
 			r.Attempted = cmp.Or(t.want.Inputs.Properties, value.Map())
 		}
 		if t.change(journal.Change{Object: t.current.Number, Resource: &r}); moved {
@@ -226,7 +227,8 @@ func (t *transition) update(orReplace bool) error {
 		return err
 	}
 	if !moved {
-		return t.finish(provider.Update, journal.Change{Object: t.current.Number, Resource: t.made(result, state.UpdateComplete)})
+		updated := t.made(result, state.UpdateComplete)
+		return t.finish(provider.Update, journal.Change{Object: t.current.Number, Resource: updated})
 	}
 	// The provider has replaced it. Both are recorded whatever follows, so that a rollback can go back to the old one.
 	t.id, t.ref = result.id, result.ref
@@ -242,7 +244,8 @@ func (t *transition) update(orReplace bool) error {
 
 // succeed returns the changes that put a new resource in the place of the current one.
 func (t *transition) succeed(result outcome) []journal.Change {
-	next := journal.Change{Object: newObject, In: t.in.Number, Place: journal.Live, Resource: t.made(result, t.verb.complete())}
+	r := t.made(result, t.verb.complete())
+	next := journal.Change{Object: newObject, In: t.in.Number, Place: journal.Live, Resource: r}
 	if t.current == nil {
 		return []journal.Change{next}
 	}
@@ -266,7 +269,7 @@ func (t *transition) replace() error {
 	case err != nil:
 		return err
 	case t.phase == deploying && t.intent.NoReplacements:
-		return errors.New("Replacement type updates not supported on stack with disable-rollback.") //nolint:staticcheck // AWS's words
+		return because(nil, "Replacement type updates not supported on stack with disable-rollback.")
 	case t.facts.NameBlocksReplacement(have.Inputs.Properties, t.want.Inputs.Properties):
 		return because(provider.AlreadyExists, "CloudFormation cannot update a stack when a custom-named resource requires "+
 			"replacing. Rename %v and update the stack again.", t.want.Inputs.Properties.Get(t.facts.NameProperty))
@@ -278,7 +281,10 @@ func (t *transition) replace() error {
 	if err := t.begin(reason, t.describe(provider.Replace)); err != nil {
 		return err
 	}
-	// A secret that cannot be had would fail the create, so it is looked for while the old resource still stands.
+	// What is sure to fail the create is looked for while the old resource still stands.
+	if missing := t.facts.MissingRequired(t.want.Inputs.Properties); len(missing) > 0 {
+		return because(provider.InvalidRequest, "%s", props.Failure([]string{props.Required(missing[0][1:])}))
+	}
 	if _, _, err := t.request(provider.OpCreate, t.in.Stack, t.logicalID, t.kind, nil, t.want.Inputs.Properties); err != nil {
 		return err
 	}

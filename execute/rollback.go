@@ -35,7 +35,8 @@ func (o *operation) restore(sc scope, stable *state.Stack, plan *target) error {
 			s.Outputs, s.Providers = outputs, providers
 		}), nil)
 	}
-	r := &restoration{operation: o, sc: sc, stable: stable, plan: cmp.Or(plan, new(target)), byID: map[string]*state.Resource{}}
+	r := &restoration{operation: o, sc: sc, stable: stable, plan: cmp.Or(plan, new(target))}
+	r.byID = make(map[string]*state.Resource, len(stable.Resources))
 	r.eval = sync.OnceValue(func() *evaluation { return o.evaluate(sc, sc.Stack, true) })
 	r.reparameterised = !slices.EqualFunc(sc.Stack.Parameters, stable.Parameters, func(a, b state.Parameter) bool {
 		return value.Equal(a.Value, b.Value)
@@ -83,7 +84,7 @@ func (r *restoration) conclude(ids []string) {
 func (r *restoration) moved(ids []string) bool {
 	return r.reparameterised || slices.ContainsFunc(ids, func(id string) bool {
 		was, is := r.byID[id], r.live(r.sc, id)
-		return was != nil && is != nil && !(value.Equal(was.Ref, is.Ref) && value.Equal(was.Outputs, is.Outputs))
+		return was != nil && is != nil && (!value.Equal(was.Ref, is.Ref) || !value.Equal(was.Outputs, is.Outputs))
 	})
 }
 
@@ -114,9 +115,10 @@ func (r *restoration) resource(s *step, was *state.Resource) error {
 	// The original follows what it reads only in place, and only if it was to be changed. Else the next plan sees to it.
 	is := current.Resource
 	untouched := !is.Attempted.Exists() && value.Equal(is.Inputs.Properties, was.Inputs.Properties)
-	if untouched && r.plan.Resources[s.logicalID].Action == "" || slices.ContainsFunc(r.facts(was.Type).Diff(was.Inputs, want.Inputs), func(d schema.Difference) bool {
+	replaces := slices.ContainsFunc(r.facts(was.Type).Diff(was.Inputs, want.Inputs), func(d schema.Difference) bool {
 		return d.Effect >= schema.EffectUnknown
-	}) {
+	})
+	if replaces || untouched && r.plan.Resources[s.logicalID].Action == "" {
 		want.Inputs = was.Inputs
 	}
 	return s.converge(want, provider.Update, nil)

@@ -70,8 +70,6 @@ func (s *step) perform(work func() error) bool {
 		return false
 	case err != nil:
 		s.fail(err)
-	case !s.begun && s.record.Changes == nil && s.record.Events == nil:
-		return true
 	}
 	s.record.Done = true
 	s.commit(s.take(), err)
@@ -203,7 +201,7 @@ func (s *step) drive(op provider.Operation, subject *state.Resource, wanted valu
 		call = *s.call
 	}
 	if call.Operation != string(op) {
-		return outcome{}, fmt.Errorf("%w: the journal has a %s under way where a %s is due", ErrOtherSchema, call.Operation, op)
+		return outcome{}, fmt.Errorf("%w: a %s is under way where a %s is due", ErrOtherSchema, call.Operation, op)
 	}
 	if err := s.intend(call); err != nil {
 		return outcome{}, s.interrupt(err)
@@ -226,7 +224,8 @@ func (s *step) drive(op provider.Operation, subject *state.Resource, wanted valu
 		return outcome{}, s.interrupt(fmt.Errorf("%s: it is not known what became of its %s: %w", s.address(), op, err))
 	}
 	s.call = nil
-	done := outcome{secrets.id(result.PhysicalID), secrets.mark(result.Ref), s.markAttributes(s.kind, secrets.mark(result.Outputs))}
+	outputs := s.markAttributes(s.kind, secrets.mark(result.Outputs))
+	done := outcome{secrets.id(result.PhysicalID), secrets.mark(result.Ref), outputs}
 	if op == provider.OpCreate && !errors.Is(err, provider.AlreadyExists) {
 		if !done.id.Exists() {
 			done.id = call.PhysicalID // from before a crash

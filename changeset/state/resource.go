@@ -61,7 +61,9 @@ func (r *Resource) SetID(id value.Value) {
 // Values returns every value in the record, those of a child stack aside.
 func (r *Resource) Values() []value.Value {
 	in := r.Inputs
-	return []value.Value{r.ID(), r.Ref, r.Outputs, r.Attempted, in.Properties, in.Metadata, in.CreationPolicy, in.UpdatePolicy}
+	return []value.Value{
+		r.ID(), r.Ref, r.Outputs, r.Attempted, in.Properties, in.Metadata, in.CreationPolicy, in.UpdatePolicy,
+	}
 }
 
 // String gives the logical id, the type and the physical id.

@@ -124,7 +124,9 @@ func (l *dirLock) put(name string, flags int, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (l *dirLock) Unlock(context.Context) error { return errors.Join(l.folder.Close(), l.flock.Unlock()) }
+func (l *dirLock) Unlock(context.Context) error {
+	return errors.Join(l.folder.Close(), l.flock.Unlock())
+}
 
 // syncFolder makes a new or renamed entry durable. Windows cannot sync a folder.
 func syncFolder(folder *os.Root) error {

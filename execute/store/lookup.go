@@ -3,11 +3,16 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
 	"slices"
 	"sync"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/execute/internal/journal"
 	"github.com/cfnset/cfnset/intrinsic"
 	"github.com/cfnset/cfnset/preproc"
 )
@@ -18,11 +23,16 @@ import (
 //
 // It reads the store when it is first asked, and keeps to that view. Take a new one for each plan.
 func (s *Store) Lookup(where state.Identity) preproc.Lookup {
-	return &lookup{store: s, where: preproc.Identify(where)}
+	return &lookup{list: s.List, where: preproc.Identify(where)}
+}
+
+// Among is [Store.Lookup] over root stacks that are already loaded.
+func Among(roots []*state.Stack, where state.Identity) preproc.Lookup {
+	return &lookup{list: func(context.Context) ([]*state.Stack, error) { return roots, nil }, where: preproc.Identify(where)}
 }
 
 type lookup struct {
-	store *Store
+	list  func(context.Context) ([]*state.Stack, error)
 	where state.Identity
 
 	once    sync.Once
@@ -42,16 +52,52 @@ func (l *lookup) Lookup(ctx context.Context, q intrinsic.Query) (value.Value, er
 }
 
 func (l *lookup) read(ctx context.Context) error {
-	roots, err := l.store.List(ctx)
+	names, err := l.store.names(ctx)
 	l.answers = map[intrinsic.Query]value.Value{}
-	for _, root := range roots {
-		for s := range root.Stacks() {
+	for _, name := range names {
+		headers, err := l.store.headersOf(ctx, name)
+		if err != nil {
+			return err
+		}
+		for _, s := range headers {
 			if s.Exists() && s.Account == l.where.Account {
 				l.add(s)
 			}
 		}
 	}
 	return err
+}
+
+// remembered is what look-ups need of a stack and those nested in it, and a digest of the files that it came from.
+type remembered struct {
+	digest  [sha256.Size]byte
+	headers []*state.Stack
+}
+
+// headersOf decodes a stack only if its files have changed, since each of many stacks asks about all the others.
+func (s *Store) headersOf(ctx context.Context, name string) ([]*state.Stack, error) {
+	hash := sha256.New()
+	for _, file := range []string{journal.JournalFile, journal.StateFile} {
+		data, err := s.backend.Read(ctx, name, file)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: %w", s.backend.Locate(name, file), err)
+		}
+		hash.Write(data)
+	}
+	now := remembered{digest: [sha256.Size]byte(hash.Sum(nil))}
+	if was, ok := s.headers.Load(name); ok && was.(remembered).digest == now.digest {
+		return was.(remembered).headers, nil
+	}
+	root, err := s.Load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	for stack := range root.Stacks() {
+		now.headers = append(now.headers,
+			&state.Stack{Identity: stack.Identity, Status: stack.Status, Outputs: stack.Outputs, Imports: stack.Imports})
+	}
+	s.headers.Store(name, now)
+	return now.headers, nil
 }
 
 func (l *lookup) add(s *state.Stack) {

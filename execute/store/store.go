@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/execute/internal/journal"
@@ -53,10 +54,13 @@ type Lock interface {
 type Store struct {
 	backend Backend
 	sealer  state.Sealer
+	headers sync.Map // by stack name, a remembered
 }
 
 // New returns a store on the backend. With a nil sealer it refuses to write a secret.
-func New(backend Backend, sealer state.Sealer) *Store { return &Store{backend, sealer} }
+func New(backend Backend, sealer state.Sealer) *Store {
+	return &Store{backend: backend, sealer: sealer}
+}
 
 // Backend returns what keeps the store's bytes.
 func (s *Store) Backend() Backend { return s.backend }
@@ -98,15 +102,12 @@ func (s *Store) Load(ctx context.Context, name string) (*state.Stack, error) {
 
 // List returns every stack, deleted ones too, in the order of their names.
 func (s *Store) List(ctx context.Context) ([]*state.Stack, error) {
-	names, err := s.backend.List(ctx)
+	names, err := s.names(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var stacks []*state.Stack
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		if CheckName(name) != nil {
-			continue
-		}
+	for _, name := range names {
 		stack, err := s.Load(ctx, name)
 		if err != nil {
 			return nil, err
@@ -115,6 +116,12 @@ func (s *Store) List(ctx context.Context) ([]*state.Stack, error) {
 		}
 	}
 	return stacks, nil
+}
+
+func (s *Store) names(ctx context.Context) ([]string, error) {
+	names, err := s.backend.List(ctx)
+	invalid := func(name string) bool { return CheckName(name) != nil }
+	return slices.DeleteFunc(slices.Sorted(slices.Values(names)), invalid), err
 }
 
 // Events returns a stack's history, oldest first. It includes that of earlier stacks of the same name.

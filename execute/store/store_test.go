@@ -23,7 +23,9 @@ func TestMemory(t *testing.T) {
 }
 
 func TestDir(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) func() store.Backend { return store.Dir(filepath.Join(t.TempDir(), "new"), nil).Backend })
+	storetest.Run(t, func(t *testing.T) func() store.Backend {
+		return store.Dir(filepath.Join(t.TempDir(), "new"), nil).Backend
+	})
 }
 
 func stack(name string) *state.Stack {

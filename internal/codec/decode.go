@@ -29,7 +29,8 @@ type Decoder struct {
 // NewDecoder returns a decoder that opens secrets with sealer, which may be nil.
 func NewDecoder(sealer Sealer) *Decoder {
 	d := &Decoder{sealer: sealer}
-	d.options = json.JoinOptions(json.RejectUnknownMembers(true), jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(json.JoinUnmarshalers(
+	strict := json.RejectUnknownMembers(true) // a key that was passed over would be lost at the next write
+	d.options = json.JoinOptions(strict, jsontext.AllowDuplicateNames(true), json.WithUnmarshalers(json.JoinUnmarshalers(
 		json.UnmarshalFromFunc(func(dec *jsontext.Decoder, v *value.Value) (err error) {
 			*v, err = d.value(dec)
 			return err

@@ -34,8 +34,10 @@ type kind struct {
 var kinds = []kind{
 	{name: "AWS::SQS::Queue", named: "QueueName", attributes: []string{"Arn", "QueueName"}},
 	{name: "AWS::SNS::Topic", named: "TopicName", free: "DisplayName", attributes: []string{"TopicName"}},
-	{name: "AWS::SSM::Parameter", named: "Name", free: "Value", attributes: []string{"Value"}, constant: map[string]any{"Type": "String"}},
-	{name: "Custom::Thing", free: "Data", attributes: []string{"Answer"}, constant: map[string]any{"ServiceToken": "arn:handler"}},
+	{name: "AWS::SSM::Parameter", named: "Name", free: "Value", attributes: []string{"Value"},
+		constant: map[string]any{"Type": "String"}},
+	{name: "Custom::Thing", free: "Data", attributes: []string{"Answer"},
+		constant: map[string]any{"ServiceToken": "arn:handler"}},
 	{name: DeleteFirst, fixed: "Fixed", free: "Free", attributes: []string{"Id", "Version"}},
 	{name: Conditional, fixed: "Fixed", free: "Free", attributes: []string{"Id", "Version"}},
 	{name: "Test::Gen::Disk", fixed: "Fixed", free: "Free", attributes: []string{"Id", "Version"}},

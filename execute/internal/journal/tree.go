@@ -151,7 +151,9 @@ func (o *Object) Members(places ...Place) []*Object {
 		return cmp.Or(cmp.Compare(a.Resource.LogicalID, b.Resource.LogicalID), cmp.Compare(a.Number, b.Number))
 	})
 	named := func(id string) []*Object {
-		from, _ := slices.BinarySearchFunc(all, id, func(m *Object, id string) int { return cmp.Compare(m.Resource.LogicalID, id) })
+		from, _ := slices.BinarySearchFunc(all, id, func(m *Object, id string) int {
+			return cmp.Compare(m.Resource.LogicalID, id)
+		})
 		to := from
 		for to < len(all) && all[to].Resource.LogicalID == id {
 			to++

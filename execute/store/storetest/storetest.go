@@ -121,14 +121,15 @@ func atomicWrites(t *testing.T, open func() store.Backend) {
 func race(t *testing.T, open func() store.Backend) {
 	const writers = 8
 	ctx := t.Context()
-	_, err := store.New(open(), nil).Save(ctx, &state.Stack{Identity: state.Identity{Name: "a"}, Status: state.CreateComplete})
+	first := &state.Stack{Identity: state.Identity{Name: "a"}, Status: state.CreateComplete}
+	_, err := store.New(open(), nil).Save(ctx, first)
 	must(t, err)
 	var group sync.WaitGroup
 	for i := range writers {
 		s := store.New(open(), nil)
 		group.Go(func() {
-			err := store.ErrStale
-			for ; errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrLocked); time.Sleep(time.Duration(i+1) * time.Millisecond) {
+			err, pause := store.ErrStale, time.Duration(i+1)*time.Millisecond
+			for ; errors.Is(err, store.ErrStale) || errors.Is(err, store.ErrLocked); time.Sleep(pause) {
 				var stack *state.Stack
 				if stack, err = s.Load(ctx, "a"); err == nil {
 					stack.Imports = append(stack.Imports, strconv.Itoa(i))
