@@ -23,7 +23,7 @@ import (
 //
 // It reads the store when it is first asked, and keeps to that view. Take a new one for each plan.
 func (s *Store) Lookup(where state.Identity) preproc.Lookup {
-	return &lookup{list: s.List, where: preproc.Identify(where)}
+	return &lookup{list: s.allHeaders, where: preproc.Identify(where)}
 }
 
 // Among is [Store.Lookup] over root stacks that are already loaded.
@@ -52,20 +52,29 @@ func (l *lookup) Lookup(ctx context.Context, q intrinsic.Query) (value.Value, er
 }
 
 func (l *lookup) read(ctx context.Context) error {
-	names, err := l.store.names(ctx)
+	roots, err := l.list(ctx)
 	l.answers = map[intrinsic.Query]value.Value{}
-	for _, name := range names {
-		headers, err := l.store.headersOf(ctx, name)
-		if err != nil {
-			return err
-		}
-		for _, s := range headers {
+	for _, root := range roots {
+		for s := range root.Stacks() {
 			if s.Exists() && s.Account == l.where.Account {
 				l.add(s)
 			}
 		}
 	}
 	return err
+}
+
+// allHeaders returns what look-ups need of every stack, with the nested ones beside their parents.
+func (s *Store) allHeaders(ctx context.Context) (all []*state.Stack, _ error) {
+	names, err := s.names(ctx)
+	for _, name := range names {
+		headers, err := s.headersOf(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, headers...)
+	}
+	return all, err
 }
 
 // remembered is what look-ups need of a stack and those nested in it, and a digest of the files that it came from.
