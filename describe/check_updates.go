@@ -60,6 +60,9 @@ func checkStackPolicy(_ context.Context, plan *Plan, _ preproc.Lookup) (warnings
 			continue // a policy governs updates only
 		}
 		policy, err := stackpolicy.Parse(stack.Policy)
+		if err == nil && stack.Prior != nil { // one that comes with the update governs only the next
+			policy, err = stackpolicy.Parse(stack.Prior.Policy)
+		}
 		if err != nil {
 			return nil, err
 		}
