@@ -29,7 +29,7 @@ type Options struct {
 	// Capabilities are those that the request grants. If nil, they are not checked.
 	Capabilities []string
 
-	// The rest is what planning was given. It fills in the answer when there is no plan to read it from.
+	// The rest is what planning was given. Only Submit needs it, and Describe if there is no plan to read it from.
 	Stack      state.Identity
 	Deployed   *state.Stack
 	Template   *template.Template // before transforms
@@ -40,10 +40,10 @@ const noChanges = "The submitted information didn't contain changes. Submit diff
 
 // Describe takes what planning returned, and gives what CreateChangeSet and then DescribeChangeSet would.
 //
-// A failed transform gives a change set that is FAILED, as a plan with no changes does. If AWS would refuse the
-// request, the error is an [*Error]. Any other error of planning, such as the context's, comes back as it is.
+// A fault in or after a transform gives a change set that is FAILED, as a plan with no changes does. If AWS would
+// refuse the request, the error is an [*Error]. Any other error of planning, such as the context's, comes back as it is.
 func Describe(ctx context.Context, plan *describe.Plan, planErr error, o Options) (*ChangeSet, error) {
-	if reason, ok := transformFailure(planErr); ok {
+	if reason := o.lateFailure(planErr); reason != "" {
 		set := newChangeSet(o.identity(), o.Name)
 		set.Parameters = o.parameters(o.Template, o.submitted(ctx))
 		set.fail(reason)

@@ -26,16 +26,22 @@ func place(path value.Path) value.Path {
 }
 
 func (l *listing) edits(r *describe.Resource, after *preproc.Resource) []edit {
-	var edits []edit
+	var (
+		edits     []edit
+		at        value.Path
+		inlined   []value.Cause // what a transform wrote in is a literal to AWS, whatever parameter it came from
+		rewritten bool
+	)
 	for _, d := range r.Schema.Diff(r.Before.Definition, after.Definition) {
-		at := place(d.Path)
-		written := after.Source.Find(at...)
-		// What a transform wrote in is a literal to AWS, whatever parameter it came from.
-		inlined := written.AllCauses()
+		if !slices.Equal(at, place(d.Path)) {
+			at = place(d.Path)
+			written := after.Source.Find(at...)
+			inlined, rewritten = written.AllCauses(), !value.Equal(r.Before.Source.Find(at...), written)
+		}
 		d.Causes = slices.DeleteFunc(slices.Clone(d.Causes), func(c value.Cause) bool {
 			return slices.ContainsFunc(inlined, func(own value.Cause) bool { return own.Kind == c.Kind && own.Name == c.Name })
 		})
-		edits = append(edits, edit{d, recreation(r.Schema, d), !value.Equal(r.Before.Source.Find(at...), written)})
+		edits = append(edits, edit{d, recreation(r.Schema, d), rewritten})
 	}
 	edits = append(edits, otherEdits(r)...)
 	if l.PropertyValues {

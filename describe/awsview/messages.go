@@ -60,7 +60,7 @@ var stages = []struct {
 func wordFaults(all []*template.Diagnostic) string {
 	for _, stage := range stages {
 		for _, d := range all {
-			if f := (fault{d, all}); slices.ContainsFunc(stage.kinds, f.is) {
+			if f := (fault{d, all}); f.isAny(stage.kinds...) {
 				return cmp.Or(stage.word(f), f.ownWords())
 			}
 		}
@@ -69,6 +69,8 @@ func wordFaults(all []*template.Diagnostic) string {
 }
 
 func (f fault) is(kind error) bool { return errors.Is(f.Diagnostic, kind) }
+
+func (f fault) isAny(kinds ...error) bool { return slices.ContainsFunc(kinds, f.is) }
 
 func (f fault) ownWords() string {
 	if len(f.Path) == 0 {
@@ -250,4 +252,17 @@ func unresolved(f fault) string {
 	default:
 		return formatError + "Unresolved resource dependencies " + f.subjects() + " in the " + in + " block of the template"
 	}
+}
+
+// serverless puts our words for each mistake into the frame that AWS gives them.
+func serverless(faults []*template.Diagnostic) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Invalid Serverless Application Specification document. Number of errors found: %d.", len(faults))
+	for _, d := range faults {
+		if section(d) == "Resources" && d.Subject != "" {
+			fmt.Fprintf(&text, " Resource with id [%s] is invalid.", d.Subject)
+		}
+		text.WriteString(" " + d.Message)
+	}
+	return text.String()
 }

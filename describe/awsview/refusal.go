@@ -9,7 +9,9 @@ import (
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/preproc"
 	"github.com/cfnset/cfnset/transform"
+	"github.com/cfnset/cfnset/transform/sam"
 )
 
 // Error is a request that AWS refuses, in AWS's words.
@@ -88,32 +90,50 @@ func (o Options) checkIAM(plan *describe.Plan) error {
 	return refusal
 }
 
-// transformFailure returns AWS's reason, if err is that of a transform which was run and failed.
-func transformFailure(err error) (reason string, ok bool) {
-	failure, ok := errors.AsType[*transform.Error](err)
-	if !ok {
-		return "", false
+// lateFailure returns AWS's reason if it would accept the request and fail afterwards. It runs transforms only then,
+// so of a template that has any, it checks little more than the parameters at once.
+func (o Options) lateFailure(err error) (reason string) {
+	faults := template.Diagnostics(err)
+	if slices.ContainsFunc(faults, isEarly) {
+		return ""
 	}
-	return failure.Error(), true
+	if failure, ok := errors.AsType[*transform.Error](err); ok {
+		worded := *failure
+		if errors.Is(err, sam.ErrInvalid) {
+			worded.Message = serverless(faults)
+		}
+		return worded.Error()
+	}
+	if err != nil && namesTransform(o.Template) {
+		return wordFaults(faults)
+	}
+	return ""
+}
+
+func isEarly(d *template.Diagnostic) bool {
+	_, inTransform := errors.AsType[*transform.Error](d)
+	return !inTransform && (section(d) == "Parameters" ||
+		fault{Diagnostic: d}.isAny(transform.ErrDefinition, preproc.ErrUnknownParameter, preproc.ErrParameterValue))
 }
 
 // Submit takes what planning returned, and says what CreateStack, UpdateStack or DeleteStack would do with it before
 // executing. These use no change set. The error is as in [Describe].
 //
-// If a transform failed, AWS accepts the request and rolls it back, and Submit returns the events of that.
+// Where a change set would be FAILED by a transform, AWS rolls the stack back, and Submit returns the events of that.
 // With neither events nor an error, the plan is to be applied.
 func Submit(plan *describe.Plan, planErr error, o Options) ([]state.Event, error) {
 	const expand = "CAPABILITY_AUTO_EXPAND"
-	if !o.grants(expand) && !errors.Is(planErr, transform.ErrDefinition) && namesTransform(o.Template) {
+	transformed := namesTransform(o.Template)
+	if transformed && !o.grants(expand) && !errors.Is(planErr, transform.ErrDefinition) {
 		return nil, lacking(expand)
 	}
-	if reason, ok := transformFailure(planErr); ok {
+	if reason := o.lateFailure(planErr); reason != "" {
 		return o.rolledBack(reason), nil
 	}
 	if err := o.refusal(plan, planErr); err != nil {
 		return nil, err
 	}
-	if !plan.HasChanges() && !slices.ContainsFunc(plan.Root.Resources, isNested) {
+	if !plan.HasChanges() && !transformed && !slices.ContainsFunc(plan.Root.Resources, isNested) {
 		return nil, invalid("No updates are to be performed.")
 	}
 	return nil, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"testing/fstest"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
@@ -43,18 +44,23 @@ func (a recordedAccount) lookup(in state.Identity) preproc.Lookup {
 // recordedS3 stands for S3, and holds text by URL.
 type recordedS3 map[string]string
 
-func (s recordedS3) Fetch(_ context.Context, _ string, location value.Value) (string, []byte, error) {
+func (s recordedS3) Fetch(ctx context.Context, from string, location value.Value) (string, []byte, error) {
 	url := location.Text()
 	if text, ok := s[url]; ok {
 		return url, []byte(text), nil
 	}
-	bucket, _, _ := strings.Cut(strings.TrimPrefix(url, "s3://"), "/")
-	for other := range s {
-		if strings.HasPrefix(other, "s3://"+bucket+"/") {
-			return "", nil, fmt.Errorf("%s does not exist", url)
+	objects := fstest.MapFS{}
+	for url, text := range s {
+		objects["s3/"+strings.TrimPrefix(url, "s3://")] = &fstest.MapFile{Data: []byte(text)}
+	}
+	if path, ok := strings.CutPrefix(url, "s3://"); ok {
+		bucket, _, _ := strings.Cut(path, "/")
+		if _, err := objects.Stat("s3/" + bucket); err != nil {
+			return "", nil, fmt.Errorf("S3 bucket [%s] does not exist.", bucket) //nolint:staticcheck // the service's words
 		}
 	}
-	return "", nil, fmt.Errorf("S3 bucket [%s] does not exist.", bucket) //nolint:staticcheck // the service's words
+	// An object also has https URLs.
+	return transform.Files{FS: objects, Prefixes: map[string]string{"s3://": "s3"}}.Fetch(ctx, from, location)
 }
 
 type recordedCall struct {
