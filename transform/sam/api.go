@@ -99,7 +99,7 @@ func (s *scope) setDefinition(props, body, uri node) node {
 func (s *scope) canEdit(v node, name string, f flavor) bool {
 	body := definitionOf(s.src)
 	switch {
-	case !v.Given() && !(name == "DisableExecuteApiEndpoint" && v != nil):
+	case !v.Given() && (v == nil || name != "DisableExecuteApiEndpoint"): // for which false counts too
 	case f.canEdit(body):
 		return true
 	case body.IsUnknown() || s.hasMacro(body):
@@ -142,6 +142,12 @@ func (a restAPI) editDefinition() {
 		}
 		return ok
 	}
+	// These may go into every path.
+	authorizer := a.Auth.Get("Authorizers").Get(a.Auth.Get("DefaultAuthorizer").Text())
+	spread := list(a.Cors, a.Auth.Get("ResourcePolicy"), authorizer)
+	if !a.afford(a.DefinitionBody.Get("paths").Len(), spread.At(a.at)) {
+		return
+	}
 	edit(a.Cors, "Cors", a.addCORS)
 	if edit(a.Auth, "Auth", a.addAuth) {
 		a.upgrade()
@@ -153,7 +159,9 @@ func (a restAPI) editDefinition() {
 	if edit(a.Models, "Models", a.addModels) {
 		a.upgrade()
 	}
-	edit(a.DisableExecuteApiEndpoint, "DisableExecuteApiEndpoint", func() { a.doc.DisableEndpoint(a.DisableExecuteApiEndpoint) })
+	edit(a.DisableExecuteApiEndpoint, "DisableExecuteApiEndpoint", func() {
+		a.doc.DisableEndpoint(a.DisableExecuteApiEndpoint)
+	})
 	a.upgrade()
 }
 

@@ -136,7 +136,8 @@ func (c *connection) readEnd(name string, v, other node) (e end, ok bool) {
 	case r == nil || r.typ == "" || !id.IsString():
 		c.fail(id, "%s.Id must be the logical id of a resource in this template that has a Type", name)
 	default:
-		e = end{name: name, id: r.id, typ: r.typ, declared: r.typ, facts: factsOf(r, other).Set("Qualifier", v.Raw("Qualifier"))}
+		e = end{name: name, id: r.id, typ: r.typ, declared: r.typ, facts: factsOf(r, other)}
+		e.facts.Set("Qualifier", v.Raw("Qualifier"))
 		if src := c.sources[r.id]; src != nil {
 			e.declared = src.typ
 		}

@@ -55,7 +55,8 @@ func (d *domain) mutualTLS() node {
 		return nil
 	}
 	known := []string{"TruststoreUri", "TruststoreVersion"}
-	if others := slices.DeleteFunc(config.SortedKeys(), func(key string) bool { return slices.Contains(known, key) }); len(others) > 0 {
+	others := slices.DeleteFunc(config.SortedKeys(), func(key string) bool { return slices.Contains(known, key) })
+	if len(others) > 0 {
 		d.fail(config, "MutualTlsAuthentication takes %s, not %s", strings.Join(known, " and "), strings.Join(others, ","))
 	}
 	return obj().At(config).SetGiven(known[0], config.Get(known[0])).SetGiven(known[1], config.Get(known[1]))
@@ -89,8 +90,8 @@ func (a restAPI) addDomain() {
 	if d.EndpointConfiguration.Is("REGIONAL") {
 		certificate = "Regional" + certificate
 	}
-	d.name.props.Set(certificate, d.CertificateArn).
-		Set("EndpointConfiguration", obj().Set("Types", list(d.EndpointConfiguration)).SetGiven("IpAddressType", d.IpAddressType)).
+	endpoint := obj().Set("Types", list(d.EndpointConfiguration)).SetGiven("IpAddressType", d.IpAddressType)
+	d.name.props.Set(certificate, d.CertificateArn).Set("EndpointConfiguration", endpoint).
 		SetGiven("SecurityPolicy", d.SecurityPolicy).SetGiven("EndpointAccessMode", d.EndpointAccessMode)
 	d.setOwnOption(private)
 	for _, path := range d.basePaths() {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
 	"github.com/cfnset/cfnset/transform/sam/internal/openapi"
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
@@ -121,6 +122,9 @@ type expander struct {
 	recordSets   map[string]*resource
 	applications map[Application]lookedUp
 
+	budget    limits.Budget
+	overspent bool
+
 	origins  map[string]string
 	notes    []Note
 	mistakes []*template.Diagnostic
@@ -173,7 +177,7 @@ func (x *expander) run() value.Value {
 		}
 	}
 	for _, src := range slices.Concat(queues[:]...) {
-		if !src.failed && x.ctx.Err() == nil {
+		if !src.failed && !x.overspent && x.ctx.Err() == nil {
 			x.scope(src).expand()
 		}
 	}
@@ -190,6 +194,23 @@ func (x *expander) failSection(section string, at node, format string, args ...a
 		Kind: ErrInvalid, Pos: cmp.Or(at.Pos(), x.root.Pos()), Path: value.Path{section},
 		Message: fmt.Sprintf(format, args...),
 	})
+}
+
+// afford reports whether the template can grow by that many copies of v and stay within the limits.
+func (x *expander) afford(copies int, v node) bool {
+	if x.overspent {
+		return false
+	}
+	values, text := v.Size()
+	if err := x.budget.Spend(copies*values, copies*text); err != nil {
+		x.exceed(v.Pos(), err)
+	}
+	return !x.overspent
+}
+
+func (x *expander) exceed(pos value.Pos, err error) {
+	x.overspent = true
+	x.mistakes = append(x.mistakes, &template.Diagnostic{Kind: err, Pos: pos, Message: err.Error()})
 }
 
 // err returns the mistakes in the order of the file, each once.

@@ -97,14 +97,15 @@ func (f *function) checkCombinations() {
 			f.fail(props.Get(name), "%s cannot be used with CapacityProviderConfig", name)
 		}
 	}
-	needs := func(used bool, name string, other node, otherName string) {
-		if used && other == nil {
-			f.fail(props.Get(name), "%s needs %s", name, otherName)
+	needs := func(lacks bool, name, other string) {
+		if lacks {
+			f.fail(props.Get(name), "%s needs %s", name, other)
 		}
 	}
-	needs(f.FunctionScalingConfig != nil, "FunctionScalingConfig", f.CapacityProviderConfig, "CapacityProviderConfig")
-	needs(f.VersionDeletionPolicy != nil, "VersionDeletionPolicy", f.AutoPublishAlias, "AutoPublishAlias")
-	needs(f.ProvisionedConcurrencyConfig.Given(), "ProvisionedConcurrencyConfig", f.AutoPublishAlias.Or(nil), "AutoPublishAlias")
+	const alias = "AutoPublishAlias"
+	needs(f.FunctionScalingConfig != nil && f.CapacityProviderConfig == nil, "FunctionScalingConfig", "CapacityProviderConfig")
+	needs(f.VersionDeletionPolicy != nil && f.AutoPublishAlias == nil, "VersionDeletionPolicy", alias)
+	needs(f.ProvisionedConcurrencyConfig.Given() && !f.AutoPublishAlias.Given(), "ProvisionedConcurrencyConfig", alias)
 	if f.VersionDeletionPolicy != nil && !f.VersionDeletionPolicy.IsDynamic() {
 		f.oneOf(f.VersionDeletionPolicy, "VersionDeletionPolicy", "Delete", "Retain")
 	}

@@ -80,10 +80,11 @@ func (d *deployment) draftGroup(pref, kind node) {
 	d.group.body.Set("Condition", d.condition)
 	rollback := obj().Set("Enabled", tree.Bool(true)).
 		Set("Events", tree.Strings("DEPLOYMENT_FAILURE", "DEPLOYMENT_STOP_ON_ALARM", "DEPLOYMENT_STOP_ON_REQUEST"))
+	style := obj().SetText("DeploymentType", "BLUE_GREEN").SetText("DeploymentOption", "WITH_TRAFFIC_CONTROL")
 	d.group.props.Set("AlarmConfiguration", d.alarms(pref.Get("Alarms"))).
 		Set("ApplicationName", tree.Ref(deploymentApplicationID)).Set("AutoRollbackConfiguration", rollback).
 		Set("DeploymentConfigName", configName(kind.Clone())).
-		Set("DeploymentStyle", obj().SetText("DeploymentType", "BLUE_GREEN").SetText("DeploymentOption", "WITH_TRAFFIC_CONTROL")).
+		Set("DeploymentStyle", style).
 		Set("ServiceRoleArn", pref.Get("Role").Or(tree.GetAtt(deploymentRoleID, "Arn"))).
 		SetGiven("TriggerConfigurations", pref.Get("TriggerConfigurations")).SetGiven("Tags", tagList(d.tags))
 }

@@ -7,6 +7,15 @@ func (x *expander) applyGlobals() bool {
 	if x.globals != nil && !x.checkGlobals() {
 		return false
 	}
+	users := map[string]int{}
+	for src := range x.each() {
+		users[src.typ]++
+	}
+	for name, section := range x.globals.Fields() {
+		if !x.afford(users[typePrefix+name], section) {
+			return false
+		}
+	}
 	for src := range x.each() {
 		if k, ok := kindOf(src.typ); ok && k.shape != nil {
 			x.scope(src).inheritGlobals()

@@ -74,7 +74,8 @@ func expandGraphQLAPI(s *scope) {
 	if p.DomainName != nil {
 		domain := s.peer(s.id+"DomainName", "AWS::AppSync::DomainName", s.src.body)
 		reshape[graphQLDomain](s, "DomainName", p.DomainName, domain.props)
-		g.member(s.id+"DomainNameApiAssociation", "DomainNameApiAssociation", p.DomainName).props.Set("DomainName", domain.ref())
+		g.member(s.id+"DomainNameApiAssociation", "DomainNameApiAssociation", p.DomainName).props.
+			Set("DomainName", domain.ref())
 	}
 	g.addDataSources(p.DataSources)
 	for name, config := range p.Functions.Fields() {
@@ -142,7 +143,8 @@ func (g *graphQL) logConfig(v node) node {
 	}
 	if !config.Has("CloudWatchLogsRoleArn") {
 		r := g.addRole(g.id + "CloudWatchRole")
-		r.props.Set("ManagedPolicyArns", list(sub("arn:"+anyPartition+":iam::aws:policy/service-role/AWSAppSyncPushToCloudWatchLogs")))
+		policy := sub("arn:" + anyPartition + ":iam::aws:policy/service-role/AWSAppSyncPushToCloudWatchLogs")
+		r.props.Set("ManagedPolicyArns", list(policy))
 		config.Set("CloudWatchLogsRoleArn", r.arn())
 	}
 	return config

@@ -229,7 +229,7 @@ func (s *scope) addRouteSettings(api *source, route openapi.Route, settings node
 	settings = tree.When(s.condition(), settings)
 	if s.expect(settings, "RouteSettings", "map") {
 		all := api.props().Ensure("RouteSettings", obj())
-		if ofAPI := s.expander.scope(api); ofAPI.expect(all, "RouteSettings", "map") {
+		if ofAPI := s.scope(api); ofAPI.expect(all, "RouteSettings", "map") {
 			ofAPI.expect(all.Ensure(key, obj()).Update(settings), "each of RouteSettings", "map")
 		}
 	}

@@ -67,7 +67,7 @@ func (s *scope) substitute(text node) node {
 	result := replaceVariables(text.Text(), func(name string) (string, bool) {
 		known := s.parameter(name)
 		switch {
-		case known == nil:
+		case known == nil || !s.afford(1, known):
 			return "", false
 		case !known.IsString() && (s.cfg.Strict || known.Text() == ""):
 			s.fail(text, "Fn::Sub needs a string for the parameter %s", name)

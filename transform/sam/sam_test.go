@@ -246,6 +246,13 @@ func TestDeploymentOfALargeAPI(t *testing.T) {
 	}
 }
 
+func TestGlobalsCannotMultiplyPastTheLimit(t *testing.T) {
+	source := behindAPI(1000) + "Globals: {Function: {Layers: [" + strings.Repeat("a,", 6000) + "]}}"
+	if _, err := sam.Expand(t.Context(), parse(t, source), sam.Config{}); !errors.Is(err, template.ErrLimit) {
+		t.Errorf("error = %v, want a limit", err)
+	}
+}
+
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -36,7 +36,7 @@ func (s *scope) part(id, label string, at node) *scope {
 	return &scope{s.expander, s.src, id, at, s.label + label + ": "}
 }
 
-func (s *scope) fail(at node, format string, args ...any) { s.report(at, format, args...) }
+func (s *scope) fail(at node, format string, args ...any) { _ = s.report(at, format, args...) }
 
 func (s *scope) report(at node, format string, args ...any) *template.Diagnostic {
 	d := &template.Diagnostic{

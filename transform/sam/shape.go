@@ -166,7 +166,7 @@ func (s *scope) expectGiven(v node, name, types string) bool {
 func (s *scope) oneOf(v node, name string, options ...string) bool {
 	ok := v.Is(options...)
 	if !ok && !s.putOff(v, name) {
-		s.fail(v, "%s must be one of %s", name, strings.Join(options, ", "))
+		s.fail(v, "%s must be %s", name, strings.Join(options, " or "))
 	}
 	return ok
 }

@@ -45,7 +45,7 @@ func expandStateMachine(s *scope) {
 			t.resource = alias
 		}
 	} else if p.UseAliasAsEventTarget.Given() || p.DeploymentPreference.Given() {
-		s.fail(p.DeploymentPreference.Or(p.UseAliasAsEventTarget), "this needs AutoPublishAlias")
+		s.fail(p.DeploymentPreference, "DeploymentPreference and UseAliasAsEventTarget need AutoPublishAlias")
 	}
 	s.addEvents(p.Events, t)
 	s.propagateTags(p.Tags, p.PropagateTags)
@@ -107,12 +107,14 @@ func (s *scope) addMachineAlias(p *machineProps) *resource {
 	version.props.Set("StateMachineArn", tree.Ref(s.id)).
 		Set("StateMachineRevisionId", tree.GetAtt(s.id, "StateMachineRevisionId"))
 
-	if p.AutoPublishAlias.IsUnknown() {
+	suffix := idText(p.AutoPublishAlias)
+	if s.mayWait(p.AutoPublishAlias) {
+		suffix = p.AutoPublishAlias.Target()
 		s.noteGuess(p.AutoPublishAlias, "the alias")
 	}
 	s.expectGiven(p.DeploymentPreference, "DeploymentPreference", "map")
 	preference := p.DeploymentPreference.Or(obj().SetText("Type", "ALL_AT_ONCE"))
-	alias := s.child(s.id+"Alias"+idText(p.AutoPublishAlias), "AWS::StepFunctions::StateMachineAlias")
+	alias := s.child(s.id+"Alias"+suffix, "AWS::StepFunctions::StateMachineAlias")
 	alias.props.Set("Name", p.AutoPublishAlias).
 		Set("DeploymentPreference", preference.Set("StateMachineVersionArn", version.ref()))
 	return alias

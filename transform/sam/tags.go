@@ -38,7 +38,7 @@ func (s *scope) checkReservedTags(tags node) {
 
 // propagateTags gives everything made so far that takes tags the source's tags, in place of any that it has.
 func (s *scope) propagateTags(tags, wanted node) {
-	if !wanted.Given() || !tags.Given() {
+	if !wanted.Given() || !tags.Given() || !s.afford(len(s.src.made), tags) {
 		return
 	}
 	for _, r := range s.src.made {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/internal/limits"
 )
@@ -37,8 +36,7 @@ func (x *expander) write() value.Value {
 
 	l := linker{renamed: x.renamed}
 	if root = l.link(root); l.values > limits.Values {
-		x.mistakes = append(x.mistakes,
-			&template.Diagnostic{Kind: template.ErrLimit, Pos: section.Pos(), Message: limits.ErrValues.Error()})
+		x.exceed(section.Pos(), limits.ErrValues)
 	}
 	return root
 }

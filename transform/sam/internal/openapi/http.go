@@ -73,7 +73,8 @@ func (d *HTTP) AddLambda(r Route, l Lambda) {
 func (d *HTTP) AddPathParameters(r Route) {
 	for _, match := range anyParameter.FindAllStringSubmatch(r.Path.Text(), -1) {
 		for operation := range d.operations(r) {
-			d.named(operation, "parameters", r.Path.Derive(match[1]).Legacy(true)).SetText("in", "path").Set("required", tree.Bool(true))
+			d.named(operation, "parameters", r.Path.Derive(match[1]).Legacy(true)).
+				SetText("in", "path").Set("required", tree.Bool(true))
 		}
 	}
 }

@@ -198,7 +198,7 @@ func (d *document) require(r Route, name, scopes node) {
 // disableEndpoint says in holder whether the API's default endpoint is off.
 func (d *document) disableEndpoint(holder, disabled node) {
 	if !holder.IsMap() || holder.Has(endpointKey) && !holder.Get(endpointKey).IsMap() {
-		d.report(holder, "each server, and %s, must be a map", endpointKey)
+		d.report(holder, "%s must be a map, and so must what holds it", endpointKey)
 	}
 	holder.Ensure(endpointKey, tree.Map()).Set("disableExecuteApiEndpoint", disabled.Clone())
 }

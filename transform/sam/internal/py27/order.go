@@ -8,6 +8,10 @@ const (
 	minSlots  = 8
 	largeSize = 50000 // past this, a table grows more slowly
 
+	// mostCopies bounds how often a table is rebuilt, since doing so for each new key takes quadratic time.
+	// It takes an event to cause that, and AWS refuses a stack long before it has so many.
+	mostCopies = 1024
+
 	empty   = 0
 	removed = -1
 )
@@ -18,6 +22,7 @@ type Order struct {
 	hashes     []uint64
 	slots      []int32 // empty, removed, or a key's number plus one
 	size, fill int     // fill counts removed slots too
+	copies     int
 	scratch    []int32
 }
 
@@ -61,11 +66,14 @@ func (o *Order) Keys() []int32 { return o.appendKeys(make([]int32, 0, o.size)) }
 
 // Clone returns an independent table in the same state.
 func (o *Order) Clone() *Order {
-	return &Order{hashes: slices.Clone(o.hashes), slots: slices.Clone(o.slots), size: o.size, fill: o.fill}
+	return &Order{hashes: slices.Clone(o.hashes), slots: slices.Clone(o.slots), size: o.size, fill: o.fill, copies: o.copies}
 }
 
 // Copy makes o what dict.copy returns.
 func (o *Order) Copy() {
+	if o.copies++; o.copies > mostCopies {
+		return
+	}
 	keys := o.Keys()
 	o.reset(0)
 	o.Reserve(len(keys))
@@ -75,6 +83,9 @@ func (o *Order) Copy() {
 // DeepCopy makes o what that many rounds of copy.deepcopy return. Each round may move keys that collide, but the
 // orders soon repeat, so whole cycles are skipped.
 func (o *Order) DeepCopy(rounds int) {
+	if o.copies += min(rounds, 1); o.copies > mostCopies {
+		return
+	}
 	var keys, mark []int32
 	for since, span := 0, 1; rounds > 0; rounds-- {
 		keys = o.appendKeys(keys[:0])

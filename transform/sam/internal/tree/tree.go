@@ -237,6 +237,20 @@ func (n *Node) Equal(m *Node) bool {
 	return true
 }
 
+// Size counts the values in n, itself included, and the bytes of their text.
+func (n *Node) Size() (values, text int) {
+	if n == nil {
+		return 0, 0
+	}
+	n.open()
+	values, text = 1, len(n.text)
+	for _, m := range n.members {
+		v, t := m.node.Size()
+		values, text = values+v, text+t+len(m.key)
+	}
+	return values, text
+}
+
 // Clone returns a copy that shares nothing editable with n, and iterates as n does.
 func (n *Node) Clone() *Node {
 	if !n.IsList() && !n.IsMap() {
