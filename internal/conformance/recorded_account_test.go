@@ -56,7 +56,7 @@ func (s recordedS3) Fetch(ctx context.Context, from string, location value.Value
 	if path, ok := strings.CutPrefix(url, "s3://"); ok {
 		bucket, _, _ := strings.Cut(path, "/")
 		if _, err := objects.Stat("s3/" + bucket); err != nil {
-			return "", nil, fmt.Errorf("S3 bucket [%s] does not exist.", bucket) //nolint:staticcheck // the service's words
+			return "", nil, fmt.Errorf("S3 bucket [%s] does not exist.", bucket) // the service's words
 		}
 	}
 	// An object also has https URLs.

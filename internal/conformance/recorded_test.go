@@ -173,10 +173,10 @@ func (r *replay) createChangeSet(got *answers, plan *describe.Plan, planErr erro
 func (r *replay) destroy(*recordedStep) (*answers, error) {
 	plan, err := describe.Destroy(r.ctx, r.deployed)
 	got := &answers{}
-	if _, got.refusal = awsview.Submit(plan, err, awsview.Options{}); got.refusal != nil {
-		return got, nil
+	if _, got.refusal = awsview.Submit(plan, err, awsview.Options{}); got.refusal == nil {
+		return got, r.apply(got, plan)
 	}
-	return got, r.apply(got, plan)
+	return got, nil
 }
 
 // apply returns an error only if the execution did not run to its end.
@@ -195,13 +195,14 @@ func (r *replay) check(step *recordedStep, got *answers) error {
 	expects := func(key string) bool { return step.Expect[key] != nil }
 	stack, _ := step.Expect["stack"].(map[string]any)
 	status := fmt.Sprint(stack["StackStatus"])
+	mayFail := expects("failure_events") || strings.Contains(status, "ROLLBACK") || strings.Contains(status, "FAILED")
 	switch {
 	case got.refusal != nil && !expects("error"):
 		return fmt.Errorf("refused: %w (%v)", got.refusal, fmt.Sprint(errors.Unwrap(got.refusal)))
 	case got.executeRefusal != nil && !expects("execute_error") &&
 		(step.Execute || !expects("change_set") && !expects("change_set_with_values")):
 		return fmt.Errorf("%w: %s", got.executeRefusal, got.plain.StatusReason)
-	case got.failure != nil && !expects("failure_events") && !strings.Contains(status, "ROLLBACK") && !strings.Contains(status, "FAILED"):
+	case got.failure != nil && !mayFail:
 		return got.failure
 	}
 	var errs []error
@@ -222,7 +223,8 @@ func (r *replay) checkKey(key string, want any, got *answers) error {
 	case "change_set_with_values":
 		return r.checkChangeSet(got.withValues, want)
 	case "stack":
-		return r.labels.match(only(asJSON(r.stack()), "StackStatus", "StackStatusReason", "Description", "Parameters", "Outputs"), want)
+		stack := only(asJSON(r.stack()), "StackStatus", "StackStatusReason", "Description", "Parameters", "Outputs")
+		return r.labels.match(stack, want)
 	case "outputs":
 		return r.checkListed(want, r.output)
 	case "resources":
@@ -247,15 +249,12 @@ var revealed = awsview.Options{Reveal: true}
 
 // stack describes the stack, which has only a status if nothing was executed on it.
 func (r *replay) stack() *awsview.Stack {
-	return awsview.DescribeStack(r.stackState(), revealed)
-}
-
-func (r *replay) stackState() *state.Stack {
-	if r.deployed == nil && len(r.history) > 0 {
+	stack := r.deployed
+	if stack == nil && len(r.history) > 0 {
 		last := r.history[len(r.history)-1]
-		return &state.Stack{Identity: r.id, Status: last.Status, StatusReason: last.Reason}
+		stack = &state.Stack{Identity: r.id, Status: last.Status, StatusReason: last.Reason}
 	}
-	return r.deployed
+	return awsview.DescribeStack(stack, revealed)
 }
 
 func (r *replay) checkChangeSet(set *awsview.ChangeSet, want any) error {
