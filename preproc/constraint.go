@@ -114,12 +114,21 @@ func matchesWhole(pattern, text string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	re.MatchTimeout = patternTimeout
+	if !inBubble() {
+		re.MatchTimeout = patternTimeout
+	}
 	matched, err := re.MatchString(text)
 	if err != nil {
 		return false, fmt.Errorf("matching takes more than %v", patternTimeout) // err would quote the text
 	}
 	return matched, nil
+}
+
+// inBubble reports whether the clock is that of testing/synctest, which alone has no monotonic reading. It stands still
+// during a match, so no limit could be reached, and the goroutine that regexp2 starts to watch it would fail the test.
+func inBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading
 }
 
 var javaClass = regexp.MustCompile(`\\p\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|\\.|[\[\]]`)
