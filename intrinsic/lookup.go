@@ -30,6 +30,7 @@ type Query struct {
 	Name, Detail string
 	Region, Role string
 	Version      string
+	Key          string // the member that will be read from a secret's JSON; the answer is still the whole string
 	// Secret is set when the question itself is made from a secret, and so must not be shown.
 	Secret bool
 }

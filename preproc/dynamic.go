@@ -19,13 +19,7 @@ const referenceStart = "{{resolve:"
 
 var referencePattern = regexp.MustCompile(`\{\{resolve:(ssm|ssm-secure|secretsmanager):(.*?)\}\}`)
 
-// reference is a parsed dynamic reference.
-type reference struct {
-	intrinsic.Query
-	jsonKey string
-}
-
-func parseReference(service, body string, secret bool) (r reference, ok bool) {
+func parseReference(service, body string, secret bool) (r intrinsic.Query, ok bool) {
 	r.Kind, r.Secret = intrinsic.QueryKind(service), secret
 	segments := strings.Split(body, ":")
 	nameLength := 1
@@ -44,13 +38,13 @@ func parseReference(service, body string, secret bool) (r reference, ok bool) {
 		r.Detail = rest[0]
 		return r, r.Name != "" && len(segments) <= nameLength+1 && strings.Trim(r.Detail, "0123456789") == ""
 	}
-	r.jsonKey, r.Detail, r.Version = rest[1], rest[2], rest[3]
+	r.Key, r.Detail, r.Version = rest[1], rest[2], rest[3]
 	return r, r.Name != "" && len(segments) <= nameLength+4 && (rest[0] == "" || rest[0] == "SecretString") &&
 		(r.Detail == "" || r.Version == "")
 }
 
 // replaceReferences replaces each dynamic reference in v by resolve's answer, and keeps it if that is absent.
-func replaceReferences(v value.Value, resolve func(reference) (value.Value, error), report func(error)) value.Value {
+func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value, error), report func(error)) value.Value {
 	if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
 	}
@@ -91,11 +85,11 @@ func (f *frame) evalFully(expr value.Value) value.Value {
 	if f.liveness == dormant {
 		return v
 	}
-	return replaceReferences(v, func(r reference) (value.Value, error) {
+	return replaceReferences(v, func(r intrinsic.Query) (value.Value, error) {
 		if r.Kind != intrinsic.QuerySSM {
 			return value.Value{}, nil
 		}
-		answer, err := f.Lookup(r.Query)
+		answer, err := f.Lookup(r)
 		return answer, errors.Join(err, f.Spend(1, len(answer.Text())))
 	}, func(err error) { f.report(err, expr, "") })
 }
@@ -104,16 +98,16 @@ func (f *frame) evalFully(expr value.Value) value.Value {
 // secret. The result is for one provider call, and should not be kept.
 func ResolveSecrets(ctx context.Context, v value.Value, l Lookup) (value.Value, error) {
 	var errs []error
-	v = replaceReferences(v, func(r reference) (value.Value, error) {
+	v = replaceReferences(v, func(r intrinsic.Query) (value.Value, error) {
 		if r.Kind == intrinsic.QuerySSM {
 			return value.Value{}, nil
 		}
-		answer, err := ask(ctx, l, r.Query, true)
-		if err != nil || r.jsonKey == "" {
+		answer, err := ask(ctx, l, r, true)
+		if err != nil || r.Key == "" {
 			return answer.Secret(), err
 		}
 		document, _ := value.ParseJSON([]byte(answer.Text()), nil, nil) // its error could quote the secret
-		member := document.Get(r.jsonKey)
+		member := document.Get(r.Key)
 		switch {
 		case !member.Exists():
 			return member, &template.Diagnostic{
