@@ -1,0 +1,1 @@
+VisibilityTimeout: {Fn::If: [Huge, 900, 60]}
