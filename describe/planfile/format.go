@@ -28,6 +28,7 @@ type plan struct {
 
 	Files  []string `json:"files,omitzero"`
 	Causes []cause  `json:"causes,omitzero"`
+	Chains [][]int  `json:"chains,omitzero"` // each holds only causes that come before the first one that has it
 	Types  []facts  `json:"types,omitzero"`
 	Shapes []shape  `json:"shapes,omitzero"`
 }
@@ -48,7 +49,7 @@ type cause struct {
 	Name    string          `json:"name"`
 	Detail  string          `json:"detail,omitzero"`
 	At      position        `json:"at,omitzero"`
-	Because []int           `json:"because,omitzero"` // earlier causes only
+	Because int             `json:"because,omitzero"` // a chain
 }
 
 type stack struct {

@@ -80,8 +80,14 @@ func (r *reader) plan(saved *plan) *describe.Plan {
 
 func (r *reader) tables(saved *plan) {
 	r.files = each(saved.Files, func(name string) *value.Source { return &value.Source{Name: name} })
+	chains := map[int][]value.Cause{}
 	for _, c := range saved.Causes {
-		r.causes = append(r.causes, value.Cause{Kind: c.Kind, Name: c.Name, Detail: c.Detail, Pos: r.position(c.At), Because: r.chain(c.Because)})
+		if chains[c.Because] == nil {
+			chains[c.Because] = r.chain(entry(r, saved.Chains, c.Because))
+		}
+		r.causes = append(r.causes, value.Cause{
+			Kind: c.Kind, Name: c.Name, Detail: c.Detail, Pos: r.position(c.At), Because: chains[c.Because],
+		})
 	}
 	r.shapes = each(saved.Shapes, func(shape) *schema.Shape { return new(schema.Shape) })
 	for i, s := range saved.Shapes {

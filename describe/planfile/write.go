@@ -2,7 +2,6 @@ package planfile
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -22,8 +21,8 @@ type writer struct {
 	sources schema.Source
 
 	files  map[string]int
-	causes map[string]int
-	chains map[chain][]int
+	causes map[cause]int
+	chains map[chain]int
 	types  map[string]int
 	shapes map[*schema.Shape]int
 	drift  map[*describe.Drift]int
@@ -37,7 +36,7 @@ type chain struct {
 
 func newWriter(ctx context.Context) *writer {
 	return &writer{
-		ctx: ctx, files: map[string]int{"": 0}, causes: map[string]int{}, chains: map[chain][]int{},
+		ctx: ctx, files: map[string]int{"": 0}, causes: map[cause]int{}, chains: map[chain]int{},
 		types: map[string]int{}, shapes: map[*schema.Shape]int{nil: 0}, drift: map[*describe.Drift]int{},
 	}
 }
@@ -211,17 +210,21 @@ func number[K comparable, T any](numbers map[K]int, key K, table *[]T, entry T) 
 }
 
 func (w *writer) chain(causes []value.Cause) []int {
+	return each(causes, func(c value.Cause) int {
+		saved := cause{c.Kind, c.Name, c.Detail, w.position(c.Pos), w.because(c.Because)}
+		return number(w.causes, saved, &w.saved.Causes, saved)
+	})
+}
+
+func (w *writer) because(causes []value.Cause) int {
 	if len(causes) == 0 {
-		return nil
+		return 0
 	}
 	key := chain{&causes[0], len(causes)}
-	if w.chains[key] == nil {
-		w.chains[key] = each(causes, func(c value.Cause) int {
-			saved := cause{c.Kind, c.Name, c.Detail, w.position(c.Pos), w.chain(c.Because)}
-			return number(w.causes, fmt.Sprintf("%#v", saved), &w.saved.Causes, saved)
-		})
+	if n, ok := w.chains[key]; ok {
+		return n
 	}
-	return w.chains[key]
+	return number(w.chains, key, &w.saved.Chains, w.chain(causes))
 }
 
 func (w *writer) note(v value.Value) noted {

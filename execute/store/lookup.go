@@ -26,11 +26,6 @@ func (s *Store) Lookup(where state.Identity) preproc.Lookup {
 	return &lookup{list: s.allHeaders, where: preproc.Identify(where)}
 }
 
-// Among is [Store.Lookup] over root stacks that are already loaded.
-func Among(roots []*state.Stack, where state.Identity) preproc.Lookup {
-	return &lookup{list: func(context.Context) ([]*state.Stack, error) { return roots, nil }, where: preproc.Identify(where)}
-}
-
 type lookup struct {
 	list  func(context.Context) ([]*state.Stack, error)
 	where state.Identity
