@@ -150,7 +150,7 @@ func masked(p state.Parameter, prefix string, passed, byDefault value.Value) sta
 	switch {
 	case passed.Get(p.Name).Exists():
 		p.Value = passed.Get(p.Name)
-	case prefix != "" && passed.Known() && byDefault.IsScalar():
+	case prefix != "" && passed.Kind() != value.KindUnknown && byDefault.IsScalar():
 		p.Value = value.String(byDefault.Text())
 	default:
 		p.Value = unknown("")

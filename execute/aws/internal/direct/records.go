@@ -38,8 +38,10 @@ func canonical(name *string) string {
 		code, _ := strconv.ParseUint(escape[1:], 8, 8)
 		return string([]byte{byte(code)})
 	})
-	return strings.ToLower(strings.TrimSuffix(plain, ".")) + "."
+	return qualified(plain)
 }
+
+func qualified(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) + "." }
 
 func (s records) places(ctx context.Context, properties value.Value) (_ []record, err error) {
 	// The API's record has the template's property names, and differs only in how it lists values.
@@ -50,6 +52,7 @@ func (s records) places(ctx context.Context, properties value.Value) (_ []record
 	if err := value.Decode(properties.With("ResourceRecords", values), &r.set); err != nil {
 		return nil, provider.Errorf(provider.InvalidRequest, "%w", err)
 	}
+	r.set.Name = new(qualified(sdk.ToString(r.set.Name)))
 	switch id, name := properties.Get("HostedZoneId").Text(), properties.Get("HostedZoneName").Text(); {
 	case (id == "") == (name == ""):
 		return nil, provider.Errorf(provider.InvalidRequest, "give exactly one of HostedZoneId and HostedZoneName")
@@ -80,7 +83,7 @@ func (s records) zoneNamed(ctx context.Context, name string) (string, error) {
 func (s records) find(ctx context.Context, r record) (*types.ResourceRecordSet, error) {
 	name := canonical(r.set.Name)
 	pages := route53.NewListResourceRecordSetsPaginator(s.client,
-		&route53.ListResourceRecordSetsInput{HostedZoneId: &r.zone, StartRecordName: &name, StartRecordType: r.set.Type})
+		&route53.ListResourceRecordSetsInput{HostedZoneId: &r.zone, StartRecordName: r.set.Name, StartRecordType: r.set.Type})
 	for near := true; near && pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if apierr.Is(err, "NoSuchHostedZone") {
