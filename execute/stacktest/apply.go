@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
 	"github.com/cfnset/cfnset/execute"
@@ -104,6 +105,8 @@ func (p *Plan) run(opts ...execute.Option) error {
 	return err
 }
 
+var errRefused = errors.New("AWS would refuse this")
+
 // refusals returns the warnings of what AWS refuses and the simulated cloud lets pass.
 func (p *Plan) refusals() (errs []error) {
 	for _, w := range p.Warnings {
@@ -113,17 +116,10 @@ func (p *Plan) refusals() (errs []error) {
 			refused = r != nil && strings.HasPrefix(r.Type, "AWS::")
 		}
 		if refused && !slices.Contains(p.config.ignored, w.Code) {
-			errs = append(errs, fmt.Errorf("%s\nif AWS accepts this, add stacktest.IgnoreWarning(%q)", warning(w), w.Code))
+			errs = append(errs, &template.Diagnostic{Pos: w.Pos, Subject: w.Code, Message: w.Message, Hint: w.Fix, Kind: errRefused})
 		}
 	}
 	return errs
-}
-
-func warning(w describe.Warning) string {
-	if w.Fix == "" {
-		return fmt.Sprintf("%v: %s", w.Pos, w.Message)
-	}
-	return fmt.Sprintf("%v: %s\n  %s", w.Pos, w.Message, w.Fix)
 }
 
 func (p *Plan) install(st stub) error {
@@ -154,17 +150,24 @@ func (p *Plan) explain(err error) string {
 	if !ok {
 		return explain(err)
 	}
-	var lines []string
-	for _, f := range failed.Failures {
-		place := p.Root.Name
-		if r := p.Resource(f.Address); r != nil {
-			place = r.Pos.String()
-		}
-		if lines = append(lines, place+": "+f.Error()); remedy(f) != "" {
-			lines = append(lines, remedy(f))
+	var lines, remedies []string
+	for _, a := range p.Answers { // the apply stops at the first that is missing
+		if a.NotFound {
+			remedies = append(remedies, lookupRemedy(a.Query))
 		}
 	}
-	return strings.Join(lines, "\n")
+	for _, f := range failed.Failures {
+		place := p.Root.Name
+		if d, ok := errors.AsType[*template.Diagnostic](f); ok && d.Pos.Line > 0 {
+			place = d.Pos.String()
+		} else if r := p.Resource(f.Address); r != nil {
+			place = r.Pos.String()
+		}
+		lines, remedies = append(lines, place+": "+f.Error()), append(remedies, remedy(f))
+	}
+	slices.Sort(remedies)
+	remedies = slices.DeleteFunc(slices.Compact(remedies), func(text string) bool { return text == "" })
+	return strings.Join(append(lines, remedies...), "\n")
 }
 
 // declarations returns the addresses and types in a plan's templates, those of disabled resources too.

@@ -94,8 +94,9 @@ func TestDeploymentsThatFail(t *testing.T) {
 	}
 	none := stacktest.WithPlanning()
 	check("a parameter", topic("x")+"\nParameters: {Vpc: {Type: String}}", none, "stack.yaml:6", `WithParameter("Vpc"`)
-	check("an export", topic("!ImportValue vpc"), none, "stack.yaml:2:3", `WithExport("vpc"`)
-	check("an export in an output", topic("x")+"\nOutputs: {Vpc: {Value: !ImportValue vpc}}", none, `WithExport("vpc"`)
+	check("an export", topic("!ImportValue vpc"), none, "stack.yaml:5", `WithExport("vpc"`)
+	check("two exports", topic("!ImportValue vpc")+"\nOutputs: {Zone: {Value: !ImportValue zone}}", none, `("vpc"`, `("zone"`)
+	check("an export in an output", topic("x")+"\nOutputs: {Vpc: {Value: !ImportValue vpc}}", none, "stack.yaml:6", `WithExport("vpc"`)
 	check("an SSM value", topic(`"{{resolve:ssm:/size:3}}"`), none, "stack.yaml:", `WithSSM("/size:3"`)
 	check("a macro", topic("x")+"\nTransform: Shout", none, `WithMacro("Shout"`)
 	check("a nested template", "Resources: {Child: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: s3://b/stack.yaml}}}",

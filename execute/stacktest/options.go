@@ -77,8 +77,8 @@ func WithAttribute(target, attribute string, v any) Option {
 // WithExport stubs an export of a stack that the test does not deploy.
 func WithExport(name, text string) Option { return func(c *config) { c.exports[name] = text } }
 
-// WithSSM stubs an SSM parameter, by "name" or "name:version". SecureStrings and AWS's public image ids have
-// placeholders.
+// WithSSM stubs an SSM parameter, by "name" or "name:version". SecureStrings, AWS's public image ids and the CDK's
+// bootstrap version have placeholders.
 func WithSSM(name, text string) Option { return func(c *config) { c.ssm[name] = text } }
 
 // WithSecret stubs the string of a Secrets Manager secret, by "id" or "id:stage", in place of its placeholder.

@@ -56,7 +56,7 @@ func (p *Plan) NoDataLoss() *Plan {
 	p.stack.t.Helper()
 	for _, w := range p.Warnings {
 		if w.Code == describe.CodeDataLoss {
-			p.stack.t.Errorf("the plan loses data:\n%s", warning(w))
+			p.stack.t.Errorf("%v: the plan loses data: %s\n%s", w.Pos, w.Message, w.Fix)
 		}
 	}
 	return p
@@ -111,7 +111,7 @@ func (p *Plan) Golden(path string, update bool) *Plan {
 	case err != nil:
 		t.Errorf("cannot read the golden plan: %v", err)
 	case want != got:
-		t.Errorf("the plan differs from %s (-want +got):\n%s", path, cmp.Diff(want, got))
+		t.Errorf("the plan differs from %s (-want +got):\n%s", path, cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")))
 	}
 	return p
 }

@@ -118,6 +118,7 @@ func TestStubsAndPlaceholders(t *testing.T) {
 Transform: AWS::Serverless-2016-10-31
 Parameters:
   Image: {Type: "AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>", Default: /aws/service/ami-amazon-linux-latest/al2023}
+  BootstrapVersion: {Type: "AWS::SSM::Parameter::Value<String>", Default: /cdk-bootstrap/hnb659fds/version}
 Resources:
   Key: {Type: AWS::SecretsManager::Secret}
   Lookup: {Type: Custom::Lookup, Properties: {ServiceToken: arn}}

@@ -24,7 +24,11 @@ func (c config) world() preproc.Lookup {
 	}
 }
 
-var publicImage = regexp.MustCompile(`^/aws/service/(ami-|.*/(image_id|ami-id)$)`)
+var (
+	publicImage = regexp.MustCompile(`^/aws/service/(ami-|debian/|suse/|.*/(image_id|ami-id)$)`)
+	// cdkBootstrap is read by every template that the CDK makes, whose rule asks for version 6 or later.
+	cdkBootstrap = regexp.MustCompile(`^/cdk-bootstrap/[^/]+/version$`)
+)
 
 // placeholder makes up the answers whose exact text no template can depend on.
 func placeholder(_ context.Context, q intrinsic.Query) (value.Value, error) {
@@ -35,6 +39,8 @@ func placeholder(_ context.Context, q intrinsic.Query) (value.Value, error) {
 		return zones(q.Name), nil
 	case q.Kind == intrinsic.QuerySSM && publicImage.MatchString(q.Name):
 		return value.String(fmt.Sprintf("ami-0%x", digest[:8])), nil
+	case q.Kind == intrinsic.QuerySSM && cdkBootstrap.MatchString(q.Name):
+		return value.String("99"), nil
 	case q.Kind == intrinsic.QuerySecret && q.Key != "":
 		return value.String(string(value.Map(value.Field{Key: q.Key, Value: secret}).AppendJSON(nil))), nil
 	case q.Kind == intrinsic.QuerySecret, q.Kind == intrinsic.QuerySecureSSM:
@@ -80,6 +86,8 @@ func remedy(err error) string {
 	case macro != nil && errors.Is(err, transform.ErrNotRegistered):
 		_, name, _ := strings.Cut(macro.TransformID, "::")
 		return fmt.Sprintf("add stacktest.WithMacro(%q, ...)", name)
+	case d != nil && errors.Is(err, errRefused):
+		return fmt.Sprintf("if AWS accepts this, add stacktest.IgnoreWarning(%q)", d.Subject)
 	case errors.Is(err, errNoFile):
 		return `put the file beside the template, or add stacktest.WithFolder("s3://bucket/prefix/", "folder")`
 	}
