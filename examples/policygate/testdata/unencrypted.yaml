@@ -1,0 +1,7 @@
+Resources:
+  Data:
+    Type: AWS::EC2::Volume
+    Properties: {AvailabilityZone: us-east-1a, Size: 100, Encrypted: true}
+  Scratch:
+    Type: AWS::EC2::Volume
+    Properties: {AvailabilityZone: us-east-1a, Size: 10}
