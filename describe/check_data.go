@@ -51,7 +51,7 @@ func hidesResources(r *Resource) bool {
 func removalLoss(mode Mode, r *Resource) Warning {
 	verb, loss := "is", "its data is deleted with it"
 	if r.Deferred != "" {
-		verb = "may be"
+		verb, loss = "may be", "its data would be deleted with it"
 	}
 	switch {
 	case hidesResources(r):

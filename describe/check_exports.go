@@ -124,7 +124,7 @@ func (c *exportCheck) inUse(ctx context.Context, e export) ([]Warning, error) {
 		return nil, nil
 	}
 	return []Warning{e.warning(CodeExportInUse, "first deploy the importers without this import, and then make the change",
-		"the export %v %s, which fails while it is imported by %s", e.BeforeExport, fate, someOf(slices.Compact(names)))}, nil
+		"the export %q %s, which fails while it is imported by %s", e.BeforeExport, fate, someOf(slices.Compact(names)))}, nil
 }
 
 // importers returns the stacks of the plan that import an export before the update.
@@ -160,7 +160,7 @@ func (c *exportCheck) taken(ctx context.Context, e export) ([]Warning, error) {
 	for _, other := range c.has[name] {
 		// Outputs that each have a condition may never be there together.
 		if other.Output != e.Output && e.unconditional() && other.unconditional() {
-			return []Warning{e.warning(CodeExportTaken, fix, "the output %s exports %v too", other.Name, e.AfterExport)}, nil
+			return []Warning{e.warning(CodeExportTaken, fix, "the output %s exports %q too", other.Name, e.AfterExport)}, nil
 		}
 	}
 	if c.had[name] {
@@ -170,7 +170,7 @@ func (c *exportCheck) taken(ctx context.Context, e export) ([]Warning, error) {
 	if err != nil || !exporter.IsScalar() || c.stacks[exporter.Text()] != nil {
 		return nil, err
 	}
-	return []Warning{e.warning(CodeExportTaken, fix, "the stack %v already exports %v", exporter, e.AfterExport)}, nil
+	return []Warning{e.warning(CodeExportTaken, fix, "the stack %v already exports %q", exporter, e.AfterExport)}, nil
 }
 
 func (e export) unconditional() bool {

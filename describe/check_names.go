@@ -19,7 +19,7 @@ func checkNamedReplacements(plan *Plan) (warnings []Warning) {
 			verb, fails = "replaces", "fails"
 		}
 		w := warning(CodeNamedReplacement, r, changePos(r, cause),
-			"the change to %s %s %s, which %s while the old one holds the name %v",
+			"the change to %s %s %s, which %s while the old one holds the name %q",
 			pathName(cause.Path), verb, r.Address, fails, r.After.Properties.Get(property))
 		w.Fix = "give it another " + property + " in the same update"
 		warnings = append(warnings, w)
@@ -90,7 +90,7 @@ func nameTaken(r, holder *Resource) Warning {
 	if holder.Disposal() == Retain {
 		until, fix = "even after it leaves the stack", "choose another "+property+", or import the resource that is kept"
 	}
-	w := warning(CodeNameTaken, r, propertyPos(r, value.Path{"Properties", property}), "%s %s take the name %v: %s holds it %s",
+	w := warning(CodeNameTaken, r, propertyPos(r, value.Path{"Properties", property}), "%s %s take the name %q: %s holds it %s",
 		r.Address, verb, r.After.Properties.Get(property), holder.Address, until)
 	w.Fix = fix
 	return w

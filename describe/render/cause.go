@@ -58,7 +58,7 @@ func (o *outline) phrase(c value.Cause) string {
 	case value.CauseLookup:
 		return c.Name + " changes"
 	case value.CauseDrift:
-		return c.Name + " was changed outside the stack"
+		return c.Name + " is not as it was last applied"
 	}
 	if o.brought[declaration{c.Kind, c.Pos.File(), c.Name}] {
 		return causeName(c) + " is new"
@@ -75,6 +75,9 @@ func causeName(c value.Cause) string {
 func (o *outline) resourcePhrase(c value.Cause) string {
 	name, r := trail(c.Name), o.byAddress[c.Name]
 	if output, ok := strings.CutPrefix(c.Detail, "Outputs."); ok {
+		if len(c.Because) == 0 {
+			return "output " + output + " of " + name + " may change"
+		}
 		return "output " + output + " of " + name + " changes"
 	}
 	switch {

@@ -37,7 +37,7 @@ func (o *options) pairLines(indent, pad int, p pair) []line {
 		head.mark = span{text: "-", style: red}
 	}
 	gap := 2 + max(0, pad-columns(p.label))
-	values, diff := o.contrast(p, o.width-indent-2-columns(p.label)-gap)
+	values, diff := o.contrast(p, indent, o.width-indent-2-columns(p.label)-gap)
 	if len(values) > 0 {
 		values[0].gap = gap
 	}
@@ -49,7 +49,7 @@ func (o *options) pairLines(indent, pad int, p pair) []line {
 }
 
 // contrast returns what follows a pair's label, and the lines of its diff if the values need more room.
-func (o *options) contrast(p pair, room int) ([]span, []line) {
+func (o *options) contrast(p pair, indent, room int) ([]span, []line) {
 	before, after := inline(p.before), inline(p.after)
 	age, moving := newness(p.after)
 	short := func(v value.Value, text string) bool {
@@ -86,12 +86,16 @@ func (o *options) contrast(p pair, room int) ([]span, []line) {
 	}
 	old, next, form := readable(p.before, p.after)
 	if slices.Equal(old, next) {
-		return append([]span{prose(faint, "differs in a part that is not shown")}, notes...), nil
+		where := "differs in a part that is too deep to show"
+		if p.after.HasSecret() {
+			where = "differs within a secret"
+		}
+		return append([]span{prose(faint, where)}, notes...), nil
 	}
 	if form != "" {
 		notes = append([]span{word(faint, form)}, notes...)
 	}
-	return notes, o.diffLines(old, next)
+	return notes, o.diffLines(old, next, o.width-indent-4)
 }
 
 // readable returns both values as lines, in the form that is easiest to read and still shows a difference.
@@ -112,11 +116,13 @@ func readable(before, after value.Value) (old, next []string, form string) {
 
 // diffLines returns the lines that differ, with a few around them. The search is bounded, so that on texts with
 // very many edits it stays linear and finds fewer lines in common than there are.
-func (o *options) diffLines(old, next []string) []line {
+func (o *options) diffLines(old, next []string, room int) []line {
 	var lines []line
 	add := func(mark string, s style, texts []string) {
 		for _, text := range texts {
-			if o.detail < Full {
+			if o.detail < Full && mark == " " {
+				text = clip(text, room)
+			} else if o.detail < Full {
 				text = clip(text, longLine)
 			}
 			lines = append(lines, marked(0, mark, s, word(s, text)))

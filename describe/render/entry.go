@@ -15,10 +15,10 @@ const (
 	widestLabel  = 28 // a longer one does not push the others' values to the right
 )
 
-// labelWidth returns the width of the column for the labels that are no longer than most.
-func labelWidth[T any](items []T, most int, label func(T) string) (width int) {
-	for _, item := range items {
-		if n := columns(label(item)); n <= most {
+// labelWidth returns the width of the column for the labels of pairs.
+func labelWidth(pairs []pair) (width int) {
+	for _, p := range pairs {
+		if n := columns(p.label); n <= widestLabel {
 			width = max(width, n)
 		}
 	}
@@ -27,7 +27,12 @@ func labelWidth[T any](items []T, most int, label func(T) string) (width int) {
 
 // entries calls emit with the lines of each resource in a section, for as long as it returns true.
 func (o *outline) entries(s section, emit func([]line) bool) {
-	pad := labelWidth(s.resources, o.width/2-4, func(r *describe.Resource) string { return r.LogicalID })
+	pad := 0
+	for _, r := range s.resources {
+		if n := columns(r.LogicalID); n <= o.width*2/3 {
+			pad = max(pad, n)
+		}
+	}
 	origin := ""
 	for _, r := range s.resources {
 		var lines []line
@@ -40,7 +45,7 @@ func (o *outline) entries(s section, emit func([]line) bool) {
 			lines = append(lines, newLine(2, prose(faint, "generated from"), word(bold, origin)))
 		}
 		look, kind := looks[s.severity], word(plain, r.Type)
-		kind.gap = 2 + max(0, pad-columns(r.LogicalID))
+		kind.gap = 2 + max(0, min(pad, o.width-indent-4-columns(r.Type))-columns(r.LogicalID))
 		head := marked(indent, look.mark, look.style, word(bold, r.LogicalID), kind)
 		if !emit(slices.Concat(lines, []line{head}, o.details(indent+4, r))) {
 			return
@@ -136,6 +141,7 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 	slices.SortStableFunc(changes, func(a, b describe.Change) int { return int(b.Effect) - int(a.Effect) })
 	n := o.atMost(len(changes), shownChanges)
 	pairs, causes := make([]pair, n), make([][]value.Cause, n)
+	var reasons []string
 	for i, c := range changes[:n] {
 		p := pair{label: localPath(c.Path.String()), before: c.Before, after: c.After, maybe: !c.Certain}
 		if c.HangsOn.Exists() {
@@ -145,16 +151,20 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 		if text, s := consequence(c); text != "" {
 			p.remarks = append(p.remarks, aside(s, text))
 		}
-		if c.Reason != "" {
-			p.remarks = append(p.remarks, prose(faint, "("+c.Reason+")"))
+		if c.Reason != "" && !slices.Contains(reasons, c.Reason) {
+			reasons = append(reasons, c.Reason)
 		}
 		var at string
 		at, causes[i] = ownEdit(c.Causes)
-		spare := i > 0 && c.Effect == schema.EffectNone && o.detail < Full
+		spare := i > 0 && len(causes[i]) == 0 && c.Effect == schema.EffectNone && o.detail < Full
 		p.remarks = append(p.remarks, span{text: at, style: faint, gap: 2, spare: spare})
 		pairs[i] = p
 	}
-	lines := o.pairs(indent, pairs, causes)
+	var lines []line
+	for _, reason := range reasons { // one often holds for many changes
+		lines = append(lines, newLine(indent, prose(faint, reason)))
+	}
+	lines = append(lines, o.pairs(indent, pairs, causes)...)
 	if n < len(changes) {
 		lines = append(lines, newLine(indent, prose(faint, "… "+count(len(changes)-n, "more change"))))
 	}
@@ -164,7 +174,7 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 // pairs aligns pairs, each with its causes below it. Neighbours with the same causes share them.
 func (o *outline) pairs(indent int, pairs []pair, causes [][]value.Cause) []line {
 	var lines []line
-	pad := labelWidth(pairs, widestLabel, func(p pair) string { return p.label })
+	pad := labelWidth(pairs)
 	sharing := 0
 	for i, p := range pairs {
 		lines = append(lines, o.pairLines(indent, pad, p)...)
@@ -210,61 +220,4 @@ func consequence(c describe.Change) (string, style) {
 		return "interrupts", yellow
 	}
 	return "", plain
-}
-
-// outputLines lists the outputs of a stack that change.
-func (o *outline) outputLines(outputs []*describe.Output) []line {
-	var (
-		pairs  []pair
-		causes [][]value.Cause
-	)
-	for _, out := range outputs {
-		p := pair{label: out.Name, before: out.Before, after: out.After, maybe: !out.Certain}
-		if out.Deferred != "" {
-			p.remarks = []span{prose(magenta, "(deferred: "+out.Deferred+")")}
-		}
-		// An output that may come or go is shown doing so.
-		if out.Action == describe.Add {
-			p.before = value.Value{}
-		} else if out.Action == describe.Remove {
-			p.after = value.Value{}
-		}
-		_, because := ownEdit(out.Causes)
-		if o.detail <= Brief {
-			because = nil
-		}
-		if out.Action != describe.Update || value.Compare(out.Before, out.After) != value.Same {
-			pairs, causes = append(pairs, p), append(causes, because)
-		}
-		if likeness := value.Compare(out.BeforeExport, out.AfterExport); out.Action == describe.Update && likeness != value.Same {
-			p.label, p.before, p.after, p.maybe = out.Name+" (export)", out.BeforeExport, out.AfterExport, likeness == value.Maybe
-			pairs, causes = append(pairs, p), append(causes, because)
-		}
-	}
-	return o.pairs(2, pairs, causes)
-}
-
-// settingLines lists what changes of the deployed stack's own settings.
-func (o *outline) settingLines() []line {
-	root := o.plan.Root
-	if root.Prior == nil || root.Action != describe.Update {
-		return nil
-	}
-	was := root.Prior.Settings
-	pairs := slices.DeleteFunc([]pair{
-		{label: "Tags", before: tagValue(was.Tags), after: tagValue(root.Tags)},
-		{label: "NotificationARNs", before: value.Strings(was.NotificationARNs...), after: value.Strings(root.NotificationARNs...)},
-		{label: "StackPolicy", before: was.Policy, after: root.Policy},
-		{label: "TerminationProtection", before: value.Bool(was.TerminationProtection), after: value.Bool(root.TerminationProtection)},
-	}, func(p pair) bool { return value.Equal(p.before, p.after) })
-	return o.pairs(2, pairs, make([][]value.Cause, len(pairs)))
-}
-
-func tagValue(tags map[string]string) value.Value {
-	var fields []value.Field
-	for key, text := range tags {
-		fields = append(fields, value.Field{Key: key, Value: value.String(text)})
-	}
-	slices.SortFunc(fields, func(a, b value.Field) int { return strings.Compare(a.Key, b.Key) })
-	return value.Map(fields...)
 }

@@ -37,6 +37,9 @@ type jsonPlan struct {
 	NestedOutputs map[string]jsonOutput `json:"nested_outputs,omitempty"`
 	Warnings      []jsonWarning         `json:"warnings"`
 	Assumptions   []jsonAssumption      `json:"assumptions"`
+	Moves         []jsonMove            `json:"moves,omitempty"`
+	Imports       []jsonImport          `json:"imports,omitempty"`
+	Drift         []jsonDrift           `json:"drift,omitempty"`
 	Chains        [][]jsonCause         `json:"chains,omitempty"`
 }
 
@@ -104,6 +107,28 @@ type jsonOutput struct {
 	Export   jsonSides    `json:"export,omitzero"`
 	Position jsonPosition `json:"position,omitzero"`
 	Causes   []jsonCause  `json:"causes,omitempty"`
+}
+
+type jsonMove struct {
+	Address string `json:"address"`
+	From    string `json:"from"`
+	Type    string `json:"type"`
+}
+
+type jsonImport struct {
+	Address string `json:"address"`
+	Type    string `json:"type"`
+	ID      string `json:"id"`
+}
+
+type jsonDrift struct {
+	Address    string               `json:"address"`
+	Type       string               `json:"type"`
+	Status     describe.DriftStatus `json:"status"`
+	Reason     string               `json:"reason,omitempty"`
+	Deposed    bool                 `json:"deposed,omitzero"`
+	Properties []jsonProperty       `json:"properties,omitempty"`
+	Unchecked  []value.Path         `json:"unchecked,omitempty"`
 }
 
 type jsonCause struct {
@@ -179,7 +204,22 @@ func JSON(w io.Writer, plan *describe.Plan, opts ...Option) error {
 	for _, a := range plan.Assumptions {
 		j.doc.Assumptions = append(j.doc.Assumptions, jsonAssumption{a.Kind, a.Subject, a.Message, position(a.Pos)})
 	}
+	j.addRevisions(o)
 	return writeJSON(w, &j.doc)
+}
+
+// addRevisions adds what the plan changes in the state alone.
+func (j *jsonWriter) addRevisions(o *outline) {
+	for _, r := range o.moved {
+		j.doc.Moves = append(j.doc.Moves, jsonMove{r.Address, r.MovedFrom, r.Type})
+	}
+	for _, r := range o.imported {
+		j.doc.Imports = append(j.doc.Imports, jsonImport{r.Address, r.Type, j.physicalID(r).String()})
+	}
+	for _, d := range o.plan.Drift {
+		properties := j.properties(d.Changes)
+		j.doc.Drift = append(j.doc.Drift, jsonDrift{d.Address, d.Applied.Type, d.Status, d.Reason, d.Deposed, properties, d.Unchecked})
+	}
 }
 
 func actionName(a describe.Action) string {
@@ -190,13 +230,16 @@ func actionName(a describe.Action) string {
 }
 
 func (j *jsonWriter) change(r *describe.Resource) jsonChange {
-	c := jsonChange{
+	return jsonChange{
 		Address: r.Address, Type: r.Type, Action: r.Action, Effect: r.Effect.String(),
 		Deferred: r.Deferred, Otherwise: r.Otherwise, Disposal: r.Disposal(), OnRemove: r.OnRemove, OnReplace: r.OnReplace,
 		Stateful: r.HoldsData(), Deposed: r.Deposed, Opaque: r.Opaque, Origin: r.Origin,
-		Position: position(r.Pos), Causes: j.causes(r.Causes),
+		Position: position(r.Pos), Causes: j.causes(r.Causes), Properties: j.properties(r.Changes),
 	}
-	for _, d := range r.Changes {
+}
+
+func (j *jsonWriter) properties(changes []describe.Change) (properties []jsonProperty) {
+	for _, d := range changes {
 		p := jsonProperty{
 			Path: d.Path, Effect: d.Effect.String(), Certain: d.Certain, Reason: d.Reason,
 			jsonSides: j.sides(d.Before, d.After), Causes: j.causes(d.Causes),
@@ -204,9 +247,9 @@ func (j *jsonWriter) change(r *describe.Resource) jsonChange {
 		if d.HangsOn.Exists() {
 			p.HangsOn = d.HangsOn.String()
 		}
-		c.Properties = append(c.Properties, p)
+		properties = append(properties, p)
 	}
-	return c
+	return properties
 }
 
 func (j *jsonWriter) output(o *describe.Output) jsonOutput {

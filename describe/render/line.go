@@ -123,15 +123,22 @@ func (p *page) span(s span) {
 			continue
 		case s.prose: // a long word, such as a flag to copy, stays whole
 			head = firstWord(text)
-		case space > len(head)*2/3:
-			head = text[:space]
+		case strings.LastIndexAny(head, " .,/:") > len(head)*2/3:
+			head = head[:strings.LastIndexAny(head, " .,/:")+1]
 		case head == "":
 			_, size := utf8.DecodeRuneInString(text)
 			head = text[:size]
 		}
 		p.put(head, s.style, s.gap)
-		if text = strings.TrimPrefix(text[len(head):], " "); text != "" {
-			p.breakRow()
+		if text = text[len(head):]; s.prose {
+			text = strings.TrimLeft(text, " ")
+		}
+		if text == "" {
+			return
+		}
+		if p.breakRow(); !s.prose { // so that the rest of a value is not taken for another line of it
+			p.put("↪ ", faint, 0)
+			p.fresh = true
 		}
 	}
 }
@@ -209,6 +216,18 @@ func clip(text string, room int) string {
 		return text
 	}
 	return text[:fitting(text, room-1)] + "…"
+}
+
+// abridge cuts the middle out of a sentence that is longer than so many columns, as its end matters too.
+func abridge(text string, room int) string {
+	if columns(text) <= room {
+		return text
+	}
+	end := max(0, len(text)-room/3)
+	for !utf8.RuneStart(text[end]) && end > 0 {
+		end--
+	}
+	return clip(text, room-room/3) + text[end:]
 }
 
 // count returns "1 warning" or "2 warnings".

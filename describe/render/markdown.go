@@ -2,7 +2,9 @@ package render
 
 import (
 	"fmt"
+	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/cfnset/cfnset/changeset/schema"
@@ -10,10 +12,11 @@ import (
 )
 
 const (
-	noticeRoom = 600 // bytes kept for saying what was left out
-	tableRows  = 30
-	longName   = 120 // columns of a name, and
-	longText   = 600 // of a sentence, so that no single one fills the comment
+	noticeRoom   = 700 // bytes kept for saying what was left out
+	tableRows    = 30
+	commentWidth = 100 // columns of code that a comment shows without scrolling
+	longName     = 120 // columns of a name, and
+	longText     = 600 // of a sentence, so that no single one fills the comment
 )
 
 // comment is Markdown that is being written. Its parts come in order of danger, and each takes what room is left.
@@ -27,25 +30,30 @@ type comment struct {
 // changes, and the details in folds. It stays under [WithLimit] by leaving out the least dangerous parts, and says
 // which.
 func Markdown(w io.Writer, plan *describe.Plan, opts ...Option) error {
-	c := &comment{outline: newOutline(plan, configure(opts))}
+	c := &comment{outline: newOutline(plan, configure(append([]Option{WithWidth(commentWidth)}, opts...)))}
 	room := c.limit - noticeRoom
 	c.WriteString("### " + escapeProse(clip(c.summary(), longText/2)) + "\n")
 	c.warningList("warning", room/2, func(w describe.Warning) bool { return urgency(w) != advises })
 	c.table(room * 2 / 3)
+	folds := c.Len()
 	for s := range updated {
 		c.group(s, room*5/6)
 	}
+	lesser := c.Len()
 	c.warningList("lesser warning", room-(room-c.Len())/2, func(w describe.Warning) bool { return urgency(w) == advises })
+	rest := c.Len()
 	for s := updated; s < severities; s++ {
 		c.group(s, room-(room-c.Len())/10)
 	}
-	c.outputFold(room)
+	c.extraFolds(room)
 	c.assumptionFold(room)
 	if len(c.leftOut) > 0 {
 		fmt.Fprintf(c, "\n> **Left out to fit a comment:** %s. The text and JSON forms of the plan have everything.\n",
 			strings.Join(c.leftOut, "; "))
 	}
-	_, err := io.WriteString(w, c.String())
+	// The lesser warnings yield their room to the dangerous folds, but read better above them.
+	text := c.String()
+	_, err := io.WriteString(w, text[:folds]+text[lesser:rest]+text[folds:lesser]+text[rest:])
 	return err
 }
 
@@ -61,7 +69,7 @@ func (c *comment) add(text string, end int) bool {
 func (c *comment) warningList(noun string, end int, pick func(describe.Warning) bool) {
 	gap, left := "\n", 0
 	for _, w := range c.warnings {
-		if !pick(w) {
+		if !pick(w.Warning) {
 			continue
 		}
 		if left > 0 || !c.add(gap+c.warningItem(w), end) {
@@ -74,21 +82,21 @@ func (c *comment) warningList(noun string, end int, pick func(describe.Warning) 
 	}
 }
 
-func (c *comment) warningItem(w describe.Warning) string {
-	sign := [...]string{losesData: "🛑", fails: "❌", advises: "⚠️"}[urgency(w)]
+func (c *comment) warningItem(w notice) string {
+	sign := [...]string{losesData: "🛑", fails: "❌", advises: "⚠️"}[urgency(w.Warning)]
 	text := "- " + sign + " **" + escapeProse(clip(w.Code, longName)) + "**"
 	if w.Address != "" {
 		text += " " + code(trail(w.Address))
 	}
 	if at := place(w.Pos); at != "" {
-		text += " at " + code(at)
+		text += strings.TrimRight(" at "+code(at)+" "+w.elsewhere(), " ")
 	}
 	text += "<br>" + escapeProse(clip(w.Message, longText))
+	for _, note := range c.notes(w.Warning) {
+		text += "<br>" + codeSpan(visible(note))
+	}
 	if w.Fix != "" {
 		text += "<br>**Fix:** " + escapeProse(clip(w.Fix, longText))
-	}
-	for _, note := range c.notes(w) {
-		text += "\n  - " + codeSpan(visible(note))
 	}
 	return text + "\n"
 }
@@ -211,25 +219,23 @@ func (c *comment) stackHeading(stack *describe.Stack) []line {
 	return []line{newLine(0, prose(plain, strings.TrimSpace(c.within(stack))+":"))}
 }
 
-func (c *comment) outputFold(end int) {
-	f := c.newFold(end)
-	if lines := c.settingLines(); len(lines) > 0 {
-		f.add(c.width, lines)
-		if c.writeFold("Stack settings", f); f.full {
-			c.leftOut = append(c.leftOut, "the stack's settings")
+func (c *comment) extraFolds(end int) {
+	var cut []string
+	for _, e := range c.extras() {
+		title, stack, nested := strings.Cut(e.title, " in ")
+		kind := title
+		if nested {
+			title += " in <code>" + html.EscapeString(visible(clip(stack, longName))) + "</code>"
+		}
+		f := c.newFold(end - len(title))
+		for i := 0; i < len(e.lines) && f.add(c.width, e.lines[i:i+1]); {
+			i++
+		}
+		if c.writeFold(title, f); f.full {
+			cut = append(cut, "some or all of “"+kind+"”")
 		}
 	}
-	f, left := c.newFold(end), c.outputs
-	for stack := range c.plan.Stacks() {
-		if outputs := changedOutputs(stack); len(outputs) > 0 && !f.full &&
-			f.add(c.width, append(c.stackHeading(stack), c.outputLines(outputs)...)) {
-			left -= len(outputs)
-		}
-	}
-	c.writeFold(fmt.Sprintf("Outputs (%d)", c.outputs), f)
-	if left > 0 {
-		c.leftOut = append(c.leftOut, count(left, "output"))
-	}
+	c.leftOut = append(c.leftOut, slices.Compact(cut)...)
 }
 
 func (c *comment) assumptionFold(end int) {

@@ -44,6 +44,8 @@ var looks = [severities]struct {
 
 func severityOf(r *describe.Resource) severity {
 	switch {
+	case r.Opaque:
+		return unknownEffect
 	case r.Action == describe.Remove:
 		return removed
 	case r.Action == describe.Add:
@@ -76,15 +78,16 @@ type section struct {
 // outline is a plan in the order in which people read it.
 type outline struct {
 	*options
-	plan      *describe.Plan
-	sections  []section
-	counts    [severities]int
-	deferred  int
-	outputs   int
-	warnings  []describe.Warning
-	byAddress map[string]*describe.Resource // those that change
-	told      map[chainID]bool
-	brought   map[declaration]bool // the parameters and conditions that the edit brings in
+	plan            *describe.Plan
+	sections        []section
+	counts          [severities]int
+	deferred        int
+	outputs         int
+	warnings        []notice
+	moved, imported []*describe.Resource
+	byAddress       map[string]*describe.Resource // those that change
+	told            map[chainID]bool
+	brought         map[declaration]bool // the parameters and conditions that the edit brings in
 }
 
 func newOutline(plan *describe.Plan, o *options) *outline {
@@ -95,14 +98,19 @@ func newOutline(plan *describe.Plan, o *options) *outline {
 		out.addDeclarations(stack)
 	}
 	slices.SortStableFunc(out.sections, func(a, b section) int { return cmp.Compare(a.severity, b.severity) })
-	out.warnings = slices.Clone(plan.Warnings)
-	slices.SortStableFunc(out.warnings, func(a, b describe.Warning) int { return cmp.Compare(urgency(a), urgency(b)) })
+	out.warnings = o.notices(plan.Warnings)
 	return out
 }
 
 func (o *outline) addStack(stack *describe.Stack) {
 	var groups [severities][]*describe.Resource
 	for _, r := range stack.Resources {
+		if r.MovedFrom != "" {
+			o.moved = append(o.moved, r)
+		}
+		if r.Imported {
+			o.imported = append(o.imported, r)
+		}
 		if r.Action == describe.Unchanged {
 			continue
 		}
@@ -128,6 +136,34 @@ func changedOutputs(stack *describe.Stack) []*describe.Output {
 	return slices.DeleteFunc(slices.Clone(stack.Outputs), func(o *describe.Output) bool { return o.Action == describe.Unchanged })
 }
 
+// notice is a warning, and how many more say just the same of other places.
+type notice struct {
+	describe.Warning
+	repeats int
+}
+
+func (n notice) elsewhere() string {
+	if n.repeats == 0 {
+		return ""
+	}
+	return "and " + count(n.repeats, "other place")
+}
+
+// notices puts the warnings in order of urgency. Below Full detail, one stands for all that read the same.
+func (o *options) notices(warnings []describe.Warning) (all []notice) {
+	seen := map[[4]string]int{}
+	for _, w := range warnings {
+		key := [4]string{w.Code, w.Address, w.Message, w.Fix}
+		if i, repeated := seen[key]; repeated && o.detail < Full && w.Details == nil {
+			all[i].repeats++
+			continue
+		}
+		seen[key], all = len(all), append(all, notice{Warning: w})
+	}
+	slices.SortStableFunc(all, func(a, b notice) int { return cmp.Compare(urgency(a.Warning), urgency(b.Warning)) })
+	return all
+}
+
 // The degrees of a warning, most urgent first.
 const (
 	losesData = iota
@@ -147,32 +183,56 @@ func urgency(w describe.Warning) int {
 
 // summary says on one line what the plan does.
 func (o *outline) summary() string {
-	var parts []string
-	for s, n := range o.counts {
-		if n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, looks[s].tally))
+	drifted, unchecked := 0, 0
+	for _, d := range o.plan.Drift {
+		if d.Drifted() {
+			drifted++
+		} else if d.Status == describe.NotChecked {
+			unchecked++
 		}
 	}
-	text := strings.Join(parts, ", ")
+	found := strings.Join(appendTally(appendTally(nil, drifted, "changed outside"), unchecked, "not checked"), ", ")
+	if o.plan.Mode == describe.ModeRefresh {
+		return "Refresh: " + cmp.Or(found, "nothing has changed outside the stack") + o.warningTally()
+	}
+	if found != "" {
+		found = "; " + found
+	}
+	return o.actions() + found + o.warningTally()
+}
+
+func appendTally(parts []string, n int, what string) []string {
+	if n == 0 {
+		return parts
+	}
+	return append(parts, fmt.Sprintf("%d %s", n, what))
+}
+
+func (o *outline) actions() string {
+	var parts []string
+	for s, n := range o.counts {
+		parts = appendTally(parts, n, looks[s].tally)
+	}
+	text := strings.Join(appendTally(appendTally(parts, len(o.moved), "to move"), len(o.imported), "to import"), ", ")
 	switch {
 	case o.deferred > 0:
-		text += fmt.Sprintf(" (%d deferred)", o.deferred)
+		text += fmt.Sprintf("; %d deferred", o.deferred)
 	case text != "":
 	case o.outputs > 0:
 		text = count(o.outputs, "output") + " to change, and no resources"
 	case o.plan.HasChanges():
 		text = "no resources change, only the stack itself"
 	case len(o.plan.Assumptions) > 0:
-		return "No changes, if the assumptions below hold" + o.warningTally()
+		return "No changes, if the plan's assumptions hold"
 	case !o.plan.Complete:
-		return "No changes so far, but some inputs are not known yet" + o.warningTally()
+		return "No changes so far, but some inputs are not known yet"
 	default:
-		return "No changes" + o.warningTally()
+		return "No changes"
 	}
 	if o.plan.Mode == describe.ModeDestroy {
-		return "Destroy " + o.plan.Root.Name + ": " + text + o.warningTally()
+		return "Destroy " + o.plan.Root.Name + ": " + text
 	}
-	return "Plan: " + text + o.warningTally()
+	return "Plan: " + text
 }
 
 func (o *outline) warningTally() string {
@@ -181,7 +241,7 @@ func (o *outline) warningTally() string {
 	}
 	var alarms []string
 	for degree, alarm := range []string{losesData: "data loss", fails: "failure"} {
-		if slices.ContainsFunc(o.warnings, func(w describe.Warning) bool { return urgency(w) == degree }) {
+		if slices.ContainsFunc(o.warnings, func(w notice) bool { return urgency(w.Warning) == degree }) {
 			alarms = append(alarms, alarm)
 		}
 	}

@@ -46,7 +46,8 @@ func configure(opts []Option) *options {
 // WithColor turns a terminal's colours on or off in Text and Tree. They are off unless asked for.
 func WithColor(on bool) Option { return func(o *options) { o.color = on } }
 
-// WithWidth wraps lines at so many columns, and at no fewer than 40. Zero leaves the default, which is 80.
+// WithWidth wraps lines at so many columns, and at no fewer than 40. Zero leaves the default: 80, or 100 in
+// Markdown's folds.
 func WithWidth(columns int) Option {
 	return func(o *options) {
 		if columns > 0 {

@@ -6,8 +6,11 @@ import (
 	"github.com/cfnset/cfnset/describe"
 )
 
-// shownNotes is how many of a warning's details Normal detail lists.
-const shownNotes = 8
+// What Normal detail shows of a warning's details.
+const (
+	shownNotes = 12
+	longNote   = 400 // columns
+)
 
 // Text writes the plan for a terminal: a summary, the resources from the most severe change to the least, the
 // outputs, the warnings and the assumptions.
@@ -22,15 +25,9 @@ func Text(w io.Writer, plan *describe.Plan, opts ...Option) error {
 		heading(bold+";"+looks[s.severity].style, looks[s.severity].title+o.within(s.stack))
 		o.entries(s, func(lines []line) bool { p.lines(lines...); return true })
 	}
-	if lines := o.settingLines(); len(lines) > 0 {
-		heading(bold, "Stack settings")
-		p.lines(lines...)
-	}
-	for stack := range plan.Stacks() {
-		if outputs := changedOutputs(stack); len(outputs) > 0 {
-			heading(bold, "Outputs"+o.within(stack))
-			p.lines(o.outputLines(outputs)...)
-		}
+	for _, e := range o.extras() {
+		heading(bold, e.title)
+		p.lines(e.lines...)
 	}
 	if len(o.warnings) > 0 {
 		heading(bold, "Warnings")
@@ -48,16 +45,16 @@ func Text(w io.Writer, plan *describe.Plan, opts ...Option) error {
 	return err
 }
 
-func (o *outline) warningLines(w describe.Warning) []line {
+func (o *outline) warningLines(w notice) []line {
 	s := red
-	if urgency(w) == advises {
+	if urgency(w.Warning) == advises {
 		s = yellow
 	}
 	lines := []line{
-		marked(2, "!", s, word(bold+";"+s, w.Code), aside(bold, trail(w.Address)), aside(faint, place(w.Pos))),
+		marked(2, "!", s, word(bold+";"+s, w.Code), aside(bold, trail(w.Address)), aside(faint, place(w.Pos)), word(faint, w.elsewhere())),
 		marked(4, " ", plain, prose(plain, w.Message)),
 	}
-	for _, note := range o.notes(w) {
+	for _, note := range o.notes(w.Warning) {
 		lines = append(lines, newLine(8, prose(plain, note)))
 	}
 	if w.Fix != "" {
@@ -75,7 +72,7 @@ func (o *outline) notes(w describe.Warning) []string {
 	notes := make([]string, n, n+1)
 	for i, note := range w.Details[:n] {
 		if notes[i] = note; o.detail < Full {
-			notes[i] = clip(note, longLine)
+			notes[i] = abridge(note, longNote)
 		}
 	}
 	if n < len(w.Details) {

@@ -81,17 +81,36 @@ func (t *treeWriter) conceal(entry changeset.Node) (before, after value.Value) {
 	var mark func(key string, v value.Value) value.Value
 	mark = func(_ string, v value.Value) value.Value {
 		if facts, _ := t.types.Lookup(v.Get("Type").Text()); facts != nil && v.Get("Properties").Exists() {
-			return v.With("Properties", facts.MarkSecrets(v.Get("Properties")))
+			for _, path := range facts.Secret {
+				v = markWritten(v, append(value.Path{"Properties"}, path...))
+			}
+			return v
 		}
 		return v.Rewrite(mark) // a loop's resources lie deeper
 	}
 	return mark("", entry.Before()), mark("", entry.After())
 }
 
+// markWritten marks what a path leads to in a template's text, where the way may lie through a function's arguments.
+func markWritten(v value.Value, path value.Path) value.Value {
+	if len(path) == 0 {
+		return v.Secret()
+	}
+	return v.Rewrite(func(key string, member value.Value) value.Value {
+		switch {
+		case strings.HasPrefix(key, "Fn::") && member.Kind() == value.KindList:
+			return member.Rewrite(func(_ string, arg value.Value) value.Value { return markWritten(arg, path) })
+		case path[0] == "*" || path[0] == key:
+			return markWritten(member, path[1:])
+		}
+		return member
+	})
+}
+
 // differences lists the deepest places in n that differ. before and after are n's sides, with secrets marked.
 func (t *treeWriter) differences(indent int, n changeset.Node, path value.Path, before, after value.Value) {
 	pairs := leaves(nil, n, path, before, after)
-	pad := labelWidth(pairs, widestLabel, func(p pair) string { return p.label })
+	pad := labelWidth(pairs)
 	for _, p := range pairs {
 		t.lines = append(t.lines, t.pairLines(indent, pad, p)...)
 	}

@@ -12,6 +12,9 @@ import (
 
 // inline returns v on one line. A string is quoted, so that it is not taken for an unknown.
 func inline(v value.Value) string {
+	if call, ok := shortCall(v); ok {
+		return call
+	}
 	if v.Kind() == value.KindString && !v.IsSecret() || isRun(v) {
 		text := v.String()
 		if strings.Contains(text, `"`) {
@@ -20,6 +23,20 @@ func inline(v value.Value) string {
 		return `"` + text + `"`
 	}
 	return v.String()
+}
+
+// shortCall writes an unevaluated function of plain arguments as YAML's short form does.
+func shortCall(v value.Value) (string, bool) {
+	name, args := v.Field(0).Key, v.Field(0).Value
+	if v.Len() != 1 || v.IsSecret() || name != "Ref" && !strings.HasPrefix(name, "Fn::") {
+		return "", false
+	}
+	_, isText := multiline(args)
+	nested := args.Kind() == value.KindMap || slices.ContainsFunc(slices.Collect(args.Values()), func(a value.Value) bool { return a.Len() > 0 })
+	if isText || nested || args.Len() > 0 && len(args.String()) > shortValue {
+		return "", false
+	}
+	return "!" + strings.TrimPrefix(name, "Fn::") + " " + args.String(), true
 }
 
 // isRun reports whether v is text with unknowns in it, which may be shown.
@@ -109,7 +126,7 @@ func (b *blockWriter) text(indent, text string) {
 
 // opens reports whether v is written as members on lines of their own.
 func (b *blockWriter) opens(v value.Value) bool {
-	if v.IsSecret() {
+	if _, short := shortCall(v); short || v.IsSecret() {
 		return false
 	}
 	if _, ok := v.Choice(); ok {

@@ -21,18 +21,19 @@ func Compare(before, after []Rule) (wider, narrower []string) {
 			wider = append(wider, r.String())
 		}
 	}
+	m := matcher{steps: mostSteps}
 	for _, r := range beyond(before, after) {
 		if r.deny {
 			wider = append(wider, "no longer "+r.String())
 		} else {
-			narrower = append(narrower, "no longer "+r.String())
+			narrower = append(narrower, "no longer "+r.String()+m.remainder(r, after))
 		}
 	}
 	return wider, narrower
 }
 
 // mostSteps bounds the matching for one resource. Past it, a rule that was edited is reported whole.
-const mostSteps = 500_000
+const mostSteps = 100_000
 
 // beyond returns the rules, each cut down to the terms that others do not cover.
 func beyond(rules, others []Rule) (rest []Rule) {
@@ -68,6 +69,19 @@ func (r Rule) key() string {
 }
 
 type matcher struct{ steps int }
+
+// remainder names a rule that is left of one which was narrowed, so that it does not seem to be gone altogether.
+func (m *matcher) remainder(gone Rule, rules []Rule) string {
+	for _, r := range rules {
+		if m.steps -= len(r.parts[actions]); m.steps < 0 {
+			break
+		}
+		if r.kind == gone.kind && len(m.uncovered(r, []Rule{gone}).parts[actions]) == 0 {
+			return ", but still " + r.String()
+		}
+	}
+	return ""
+}
 
 // uncovered keeps the terms of r that are part of some combination which none of the others covers.
 func (m *matcher) uncovered(r Rule, others []Rule) Rule {
