@@ -28,7 +28,8 @@ func appendLosses(warnings []Warning, mode Mode, stack *Stack, kept bool) []Warn
 			continue
 		}
 		// Within a stack that is kept, a removal counts only if the resource would go even if the stack stayed.
-		removed := r.May(Remove) && lost(r.OnRemove) && (!kept || r.After == nil || !implies(r.Before.Enabled, r.After.Enabled, implicationDepth))
+		goes := !kept || r.After == nil || !implies(r.Before.Enabled, r.After.Enabled, implicationDepth)
+		removed := goes && r.May(Remove) && lost(r.OnRemove)
 		if r.Child != nil {
 			warnings = appendLosses(warnings, mode, r.Child, r.May(Remove) && !removed)
 		}
@@ -81,7 +82,8 @@ func replacementLoss(r *Resource) Warning {
 	if r.OnReplace == DisposalUnknown {
 		loss = "the old one may be deleted with its data: its UpdateReplacePolicy is not known"
 	}
-	w := warning(CodeDataLoss, r, changePos(r, cause), "the change to %s %s %s, and %s", pathName(cause.Path), verb, r.Address, loss)
+	w := warning(CodeDataLoss, r, changePos(r, cause), "the change to %s %s %s, and %s", pathName(cause.Path), verb,
+		r.Address, loss)
 	w.Fix = "undo that change, or set " + keepingPolicy(r, "UpdateReplacePolicy") +
 		" and move the data to the new one"
 	return w

@@ -34,7 +34,8 @@ type exportCheck struct {
 }
 
 func checkExports(ctx context.Context, plan *Plan, world preproc.Lookup) (warnings []Warning, _ error) {
-	c := exportCheck{plan: plan, world: world, had: map[string]bool{}, has: map[string][]export{}, stacks: map[string]*Stack{}}
+	c := exportCheck{plan: plan, world: world, had: map[string]bool{}, has: map[string][]export{},
+		stacks: map[string]*Stack{}}
 	var changed []export
 	for stack := range plan.Stacks() {
 		c.stacks[stack.Name] = stack
@@ -124,7 +125,8 @@ func (c *exportCheck) inUse(ctx context.Context, e export) ([]Warning, error) {
 		return nil, nil
 	}
 	return []Warning{e.warning(CodeExportInUse, "first deploy the importers without this import, and then make the change",
-		"the export %q %s, which fails while it is imported by %s", e.BeforeExport, fate, someOf(slices.Compact(names)))}, nil
+		"the export %q %s, which fails while it is imported by %s", e.BeforeExport, fate,
+		someOf(slices.Compact(names)))}, nil
 }
 
 // importers returns the stacks of the plan that import an export before the update.
@@ -160,7 +162,8 @@ func (c *exportCheck) taken(ctx context.Context, e export) ([]Warning, error) {
 	for _, other := range c.has[name] {
 		// Outputs that each have a condition may never be there together.
 		if other.Output != e.Output && e.unconditional() && other.unconditional() {
-			return []Warning{e.warning(CodeExportTaken, fix, "the output %s exports %q too", other.Name, e.AfterExport)}, nil
+			return []Warning{e.warning(CodeExportTaken, fix, "the output %s exports %q too", other.Name,
+				e.AfterExport)}, nil
 		}
 	}
 	if c.had[name] {

@@ -90,7 +90,8 @@ func nameTaken(r, holder *Resource) Warning {
 	if holder.Disposal() == Retain {
 		until, fix = "even after it leaves the stack", "choose another "+property+", or import the resource that is kept"
 	}
-	w := warning(CodeNameTaken, r, propertyPos(r, value.Path{"Properties", property}), "%s %s take the name %q: %s holds it %s",
+	w := warning(CodeNameTaken, r, propertyPos(r, value.Path{"Properties", property}),
+		"%s %s take the name %q: %s holds it %s",
 		r.Address, verb, r.After.Properties.Get(property), holder.Address, until)
 	w.Fix = fix
 	return w

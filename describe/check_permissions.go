@@ -24,7 +24,8 @@ func touchesAccess(r *Resource) bool {
 	}
 	// A policy that only follows a resource to its replacement allows what it did.
 	follows := func(c value.Cause) bool { return c.Kind == value.CauseResource && len(c.Because) == 0 }
-	return r.May(Add) || r.May(Remove) || slices.ContainsFunc(r.Changes, func(c Change) bool { return !all(c.Causes, follows) })
+	return r.May(Add) || r.May(Remove) || slices.ContainsFunc(r.Changes,
+		func(c Change) bool { return !all(c.Causes, follows) })
 }
 
 func appendPermissions(warnings []Warning, stack *Stack) []Warning {

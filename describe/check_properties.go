@@ -51,7 +51,8 @@ func checkRequired(plan *Plan) (warnings []Warning) {
 		for _, path := range missing {
 			if key := anyItem(path); !told[key] {
 				told[key] = true
-				w := warning(CodeMissingProperty, r, propertyPos(r, path), "%s lacks %s, which %s requires", r.Address, pathName(path), r.Type)
+				w := warning(CodeMissingProperty, r, propertyPos(r, path), "%s lacks %s, which %s requires",
+					r.Address, pathName(path), r.Type)
 				w.Fix = "set " + path[len(path)-1]
 				warnings = append(warnings, w)
 			}
@@ -84,7 +85,8 @@ func checkUnknownTypes(plan *Plan) (warnings []Warning) {
 			hints[r.Type] = hint
 		}
 		if r.Before == nil || hint != "" {
-			w := warning(CodeUnknownType, r, propertyPos(r, value.Path{"Type"}), "%s has the type %s, which is not known", r.Address, r.Type)
+			w := warning(CodeUnknownType, r, propertyPos(r, value.Path{"Type"}),
+				"%s has the type %s, which is not known", r.Address, r.Type)
 			w.Fix = cmp.Or(hint, "check the name, and that the type is registered in the account")
 			warnings = append(warnings, w)
 		}
@@ -107,14 +109,16 @@ func checkUnknownProperties(plan *Plan) (warnings []Warning) {
 		strays(start, shape, r.After.Properties, func(path value.Path, parent *schema.Shape, v value.Value) {
 			if had == nil && r.Before != nil {
 				had = map[string]bool{}
-				strays(value.Path{"Properties"}, shape, r.Before.Properties, func(path value.Path, _ *schema.Shape, v value.Value) {
-					had[key(path, v)] = true
-				})
+				strays(value.Path{"Properties"}, shape, r.Before.Properties,
+					func(path value.Path, _ *schema.Shape, v value.Value) {
+						had[key(path, v)] = true
+					})
 			}
 			if had[key(path, v)] {
 				return
 			}
-			w := warning(CodeUnknownProperty, r, propertyPos(r, path), "%s sets %s, which %s is not known to have", r.Address, pathName(path), r.Type)
+			w := warning(CodeUnknownProperty, r, propertyPos(r, path), "%s sets %s, which %s is not known to have",
+				r.Address, pathName(path), r.Type)
 			if len(warnings) < mostHints {
 				w.Fix = suggest.Hint(path[len(path)-1], slices.Values(slices.Sorted(maps.Keys(parent.Fields))))
 			}

@@ -54,7 +54,8 @@ func checkQuotas(plan *Plan) (warnings []Warning) {
 			if !had[[2]string{e.subject, e.unit}] {
 				warnings = append(warnings, Warning{
 					Code: CodeQuota, Address: stack.Address, Pos: e.pos, Fix: e.fix,
-					Message: fmt.Sprintf("AWS will refuse this: %s has %d %s, and the quota is %d", e.subject, e.amount, e.unit, e.most),
+					Message: fmt.Sprintf("AWS will refuse this: %s has %d %s, and the quota is %d", e.subject,
+						e.amount, e.unit, e.most),
 				})
 			}
 		}
@@ -79,7 +80,8 @@ func (m *meter) template(t *template.Template) {
 	}
 	for name, parameter := range t.Section("Parameters").Fields() {
 		d := parameter.Get("Description")
-		m.measure(excess{"the description of " + name, "characters", utf8.RuneCountInString(d.Text()), 4000, d.Pos(), fixShorten})
+		m.measure(excess{"the description of " + name, "characters", utf8.RuneCountInString(d.Text()), 4000, d.Pos(),
+			fixShorten})
 	}
 	for name, mapping := range t.Section("Mappings").Fields() {
 		m.measure(excess{"the mapping " + name, "attributes", mapping.Len(), 200, mapping.Pos(), "split the mapping"})
@@ -95,7 +97,8 @@ func (m *meter) names(entries value.Value) {
 	const longest = 255
 	for name, entry := range entries.Fields() {
 		if len(name) > longest {
-			m.measure(excess{fmt.Sprintf("the name %.20s...", name), "characters", utf8.RuneCountInString(name), longest, entry.Pos(), fixShorten})
+			m.measure(excess{fmt.Sprintf("the name %.20s...", name), "characters", utf8.RuneCountInString(name),
+				longest, entry.Pos(), fixShorten})
 		}
 	}
 }
@@ -138,7 +141,8 @@ func (m *meter) inputs(stack *Stack) {
 	m.measure(excess{"the stack's name", "characters", len(stack.Name), 128, value.Pos{}, fixShorten})
 	m.measure(excess{"the stack", "tags", len(stack.Tags), 50, value.Pos{}, "drop some"})
 	m.measure(excess{"the stack", "notification ARNs", len(stack.NotificationARNs), 5, value.Pos{}, "drop some"})
-	m.measure(excess{"the stack policy", "bytes or more", weigh(stack.Policy, map[string]bool{}), 16384, stack.Policy.Pos(), fixShorten})
+	m.measure(excess{"the stack policy", "bytes or more", weigh(stack.Policy, map[string]bool{}), 16384,
+		stack.Policy.Pos(), fixShorten})
 	for key, v := range tagMap(stack.Tags).Fields() {
 		m.measure(excess{"a tag's key", "characters", utf8.RuneCountInString(key), 128, value.Pos{}, fixShorten})
 		m.measure(excess{"the tag " + key, "characters", utf8.RuneCountInString(v.Text()), 256, value.Pos{}, fixShorten})

@@ -12,7 +12,8 @@ func checkRenames(plan *Plan) (warnings []Warning) {
 	for stack := range plan.Stacks() {
 		for _, m := range likelyRenames(stack) {
 			w := warning(CodeLikelyRename, m.to, m.to.Pos,
-				"%s looks like %s under a new logical id, which makes a new resource and removes the old one", m.to.Address, m.from.Address)
+				"%s looks like %s under a new logical id, which makes a new resource and removes the old one",
+				m.to.Address, m.from.Address)
 			w.Fix = "to keep the resource, move it to the new id: --move " + m.from.Address + "=" + m.to.Address +
 				" for a stack that cfnset manages, or a stack refactor in CloudFormation"
 			warnings = append(warnings, w)
@@ -109,7 +110,8 @@ func (m rename) intended() bool {
 	}
 	suffixed := func(digits string, least int) bool {
 		stem := strings.TrimRight(m.to.LogicalID, digits)
-		return stem == strings.TrimRight(m.from.LogicalID, digits) && min(len(m.to.LogicalID), len(m.from.LogicalID))-len(stem) >= least
+		return stem == strings.TrimRight(m.from.LogicalID, digits) &&
+			min(len(m.to.LogicalID), len(m.from.LogicalID))-len(stem) >= least
 	}
 	const shortestHash = 8
 	serial := suffixed("0123456789", 1) || suffixed("0123456789abcdefABCDEF", shortestHash)

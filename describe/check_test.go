@@ -49,7 +49,8 @@ func runChecks(t *testing.T, golden string, cases []checkCase) {
 			t.Errorf("%s: warnings = %q, want %q", tc.name, got, tc.want)
 		}
 		for _, w := range plan.Warnings {
-			fmt.Fprintf(&b, "# %s\n%v: %s\n", tc.name, w.Pos, strings.Join(append([]string{w.Message}, w.Details...), "\n  "))
+			fmt.Fprintf(&b, "# %s\n%v: %s\n", tc.name, w.Pos,
+				strings.Join(append([]string{w.Message}, w.Details...), "\n  "))
 			fmt.Fprintf(&b, "fix: %s\n\n", w.Fix)
 		}
 	}
@@ -98,14 +99,19 @@ func TestCheckDataLoss(t *testing.T) {
 		{name: "retained", edit: entriesOf("«B: {" + bucketType + ", DeletionPolicy: Retain}|»")},
 		{name: "no data", edit: entriesOf("«T: {Type: AWS::SNS::Topic}|»")},
 		{name: "snapshot by default", edit: entriesOf("«D: {" + databaseType + "}|»")},
-		{name: "snapshot turned off", edit: entriesOf("«D: {" + databaseType + ", DeletionPolicy: Delete}|»"), want: "data-loss D"},
+		{name: "snapshot turned off", edit: entriesOf("«D: {" + databaseType + ", DeletionPolicy: Delete}|»"),
+			want: "data-loss D"},
 		{name: "data in the cluster", edit: entriesOf("«D: {" + databaseType + ", Properties: {DBClusterIdentifier: c}}|»")},
-		{name: "no default snapshot on replacement", edit: entriesOf("D: {" + databaseType + ", Properties: {DBName: «a|b»}}"), want: "data-loss D"},
-		{name: "replaced", edit: entriesOf("B: {" + bucketType + ", DeletionPolicy: Retain, " + renamed + "}"), want: "data-loss B"},
+		{name: "no default snapshot on replacement",
+			edit: entriesOf("D: {" + databaseType + ", Properties: {DBName: «a|b»}}"), want: "data-loss D"},
+		{name: "replaced", edit: entriesOf("B: {" + bucketType + ", DeletionPolicy: Retain, " + renamed + "}"),
+			want: "data-loss B"},
 		{name: "retained from now on", edit: entriesOf("B: {" + bucketType + "«|, UpdateReplacePolicy: Retain», " + renamed + "}")},
-		{name: "may be replaced", edit: entriesOf("B: {" + bucketType + ", Properties: {BucketName: «a|!Ref P»}}"), want: "data-loss B"},
+		{name: "may be replaced", edit: entriesOf("B: {" + bucketType + ", Properties: {BucketName: «a|!Ref P»}}"),
+			want: "data-loss B"},
 		{name: "the deployed policy counts", edit: entriesOf("B: {" + bucketType + "«|, Condition: C, DeletionPolicy: Retain»}"), want: "data-loss B"},
-		{name: "unknown policy", edit: entriesOf("«B: {" + bucketType + ", DeletionPolicy: !Ref P}|»"), want: "data-loss B"},
+		{name: "unknown policy", edit: entriesOf("«B: {" + bucketType + ", DeletionPolicy: !Ref P}|»"),
+			want: "data-loss B"},
 		{name: "ordinary edit", edit: entriesOf("B: {" + bucketType + ", Properties: {Tags: [{Key: k, Value: «a|b»}]}}")},
 		{name: "nested stack", files: nested(""), want: "data-loss Child/Data"},
 		{name: "nested stack retained", files: nested(", DeletionPolicy: Retain")},
@@ -118,11 +124,14 @@ func TestCheckDataLoss(t *testing.T) {
 func TestCheckDataLossFromState(t *testing.T) {
 	source := mustLoad(t, "t.yaml", "Resources: {B: {"+bucketType+"}}")
 	record := func(id string) []*state.Resource {
-		return []*state.Resource{{LogicalID: "B", Type: "AWS::S3::Bucket", PhysicalID: id, Ref: value.String(id), Status: state.CreateComplete}}
+		return []*state.Resource{{LogicalID: "B", Type: "AWS::S3::Bucket", PhysicalID: id, Ref: value.String(id),
+			Status: state.CreateComplete}}
 	}
-	deployed := &state.Stack{Identity: preproc.Identify(state.Identity{}), Status: state.CreateComplete, Template: source, Resources: record("new")}
+	deployed := &state.Stack{Identity: preproc.Identify(state.Identity{}), Status: state.CreateComplete,
+		Template: source, Resources: record("new")}
 	destroy, err := describe.Destroy(t.Context(), deployed)
-	if err != nil || warningCodes(destroy) != "data-loss B" || !strings.Contains(destroy.Warnings[0].Fix, "before destroying") {
+	if err != nil || warningCodes(destroy) != "data-loss B" ||
+		!strings.Contains(destroy.Warnings[0].Fix, "before destroying") {
 		t.Errorf("destroying: %+v, %v", destroy, err)
 	}
 	deployed.Deposed = record("old")
@@ -138,17 +147,21 @@ func TestCheckNames(t *testing.T) {
 	}
 	runChecks(t, "names", []checkCase{
 		{name: "named", edit: entriesOf(topic("T", "TopicName: n«|, FifoTopic: true»")), want: "named-replacement T"},
-		{name: "named, may be replaced", edit: entriesOf(topic("T", "TopicName: n, FifoTopic: «false|!Ref P»")), want: "named-replacement T"},
+		{name: "named, may be replaced", edit: entriesOf(topic("T", "TopicName: n, FifoTopic: «false|!Ref P»")),
+			want: "named-replacement T"},
 		{name: "not named", edit: entriesOf(topic("T", "«|FifoTopic: true»"))},
 		{name: "named anew", edit: entriesOf(topic("T", "TopicName: «n|m, FifoTopic: true»"))},
-		{name: "new id, same name", edit: entriesOf(topic("«Old|New»", "TopicName: n")), want: "name-taken New, likely-rename New"},
-		{name: "swapped", edit: entriesOf(topic("A", "TopicName: «a|b»"), topic("B", "TopicName: «b|a»")), want: "name-taken A, name-taken B"},
+		{name: "new id, same name", edit: entriesOf(topic("«Old|New»", "TopicName: n")),
+			want: "name-taken New, likely-rename New"},
+		{name: "swapped", edit: entriesOf(topic("A", "TopicName: «a|b»"), topic("B", "TopicName: «b|a»")),
+			want: "name-taken A, name-taken B"},
 		{name: "one or the other", edit: entriesOf("«A: {Type: AWS::SNS::Topic, Condition: C|B: {Type: AWS::SNS::Topic, Condition: NotC», " +
 			"Properties: {TopicName: n}}"), want: "likely-rename B"},
 		{name: "renamed with what it reads", edit: entriesOf(topic("«Old|New»", "DisplayName: d"),
 			"«Sub|Feed»: {Type: AWS::SNS::Subscription, Properties: {Protocol: sqs, TopicArn: !Ref «Old|New»}}"),
 			want: "likely-rename New, likely-rename Feed"},
-		{name: "different resources", edit: entriesOf("«" + topic("Old", "DisplayName: a") + "|" + topic("New", "DisplayName: b") + "»")},
+		{name: "different resources", edit: entriesOf("«" + topic("Old", "DisplayName: a") + "|" + topic("New",
+			"DisplayName: b") + "»")},
 		{name: "a hash in the id", edit: entriesOf("Version«0A1B2C3D|4E5F6071»: {Type: AWS::Lambda::Version, Properties: {FunctionName: f}}")},
 	})
 }
@@ -169,13 +182,18 @@ func TestCheckExports(t *testing.T) {
 		{name: "changed", edit: changed, opts: world, want: "export-in-use O"},
 		{name: "nobody to ask", edit: changed},
 		{name: "not imported", edit: outputs("O: {Value: «a|b», Export: {Name: idle}}"), opts: world},
-		{name: "may change", edit: outputs("O: {Value: «a|!Ref P», Export: {Name: used}}"), opts: world, want: "export-in-use O"},
-		{name: "renamed", edit: outputs("O: {Value: a, Export: {Name: «used|other»}}"), opts: world, want: "export-in-use O"},
-		{name: "may go", edit: outputs("O: {Value: a, «|Condition: C, »Export: {Name: used}}"), opts: world, want: "export-in-use O"},
+		{name: "may change", edit: outputs("O: {Value: «a|!Ref P», Export: {Name: used}}"), opts: world,
+			want: "export-in-use O"},
+		{name: "renamed", edit: outputs("O: {Value: a, Export: {Name: «used|other»}}"), opts: world,
+			want: "export-in-use O"},
+		{name: "may go", edit: outputs("O: {Value: a, «|Condition: C, »Export: {Name: used}}"), opts: world,
+			want: "export-in-use O"},
 		{name: "passed to another output", edit: outputs("«O|Q»: {Value: a, Export: {Name: used}}"), opts: world},
 		{name: "taken", edit: outputs("O: {Value: a«|, Export: {Name: theirs}»}"), opts: world, want: "export-taken O"},
-		{name: "twice", edit: outputs("O: {Value: a, Export: {Name: n}}", "«|Q: {Value: a, Export: {Name: n}}»"), want: "export-taken Q"},
-		{name: "one or the other", edit: outputs("O: {Value: a, Condition: C, Export: {Name: n}}", "«|Q: {Value: a, Condition: NotC, Export: {Name: n}}»")},
+		{name: "twice", edit: outputs("O: {Value: a, Export: {Name: n}}", "«|Q: {Value: a, Export: {Name: n}}»"),
+			want: "export-taken Q"},
+		{name: "one or the other", edit: outputs("O: {Value: a, Condition: C, Export: {Name: n}}",
+			"«|Q: {Value: a, Condition: NotC, Export: {Name: n}}»")},
 		{name: "imported by a sibling", want: "export-in-use A/O", files: map[string]string{
 			"root.yaml": entriesOf("A: "+stackOf("a.yaml", ""), "B: "+stackOf("b.yaml", "")),
 			"a.yaml":    "Resources: {T: {Type: AWS::SNS::Topic}}\nOutputs: {O: {Value: «a|b», Export: {Name: used}}}",
@@ -192,7 +210,8 @@ func TestCheckExports(t *testing.T) {
 func TestCheckUpdates(t *testing.T) {
 	policy := []describe.Option{describe.WithStackPolicy(value.String(`{"Statement": [
 		{"Effect": "Allow", "Action": "Update:*", "Principal": "*", "Resource": "*"},
-		{"Effect": "Deny", "Action": ["Update:Replace", "Update:Delete"], "Principal": "*", "Resource": "LogicalResourceId/T"}]}`))}
+		{"Effect": "Deny", "Action": ["Update:Replace", "Update:Delete"], "Principal": "*",
+			"Resource": "LogicalResourceId/T"}]}`))}
 	index := func(name string) string {
 		return "{IndexName: " + name + ", KeySchema: [{AttributeName: k, KeyType: HASH}], Projection: {ProjectionType: ALL}}"
 	}
@@ -201,13 +220,17 @@ func TestCheckUpdates(t *testing.T) {
 			"GlobalSecondaryIndexes: [«|" + indexes + "»]}}")
 	}
 	runChecks(t, "updates", []checkCase{
-		{name: "not allowed", edit: entriesOf("R: {Type: Custom::X, Properties: {ServiceToken: «a|b»}}"), want: "not-allowed R"},
-		{name: "may not be allowed", edit: entriesOf("R: {Type: Custom::X, Properties: {ServiceToken: «a|!Ref P»}}"), want: "may-fail R"},
+		{name: "not allowed", edit: entriesOf("R: {Type: Custom::X, Properties: {ServiceToken: «a|b»}}"),
+			want: "not-allowed R"},
+		{name: "may not be allowed", edit: entriesOf("R: {Type: Custom::X, Properties: {ServiceToken: «a|!Ref P»}}"),
+			want: "may-fail R"},
 		{name: "two indexes", edit: table(index("a") + ", " + index("b")), want: "update-limit D"},
 		{name: "one index", edit: table(index("a"))},
-		{name: "policy allows", edit: entriesOf("T: {Type: AWS::SNS::Topic, Properties: {DisplayName: «a|b»}}"), opts: policy},
+		{name: "policy allows", edit: entriesOf("T: {Type: AWS::SNS::Topic, Properties: {DisplayName: «a|b»}}"),
+			opts: policy},
 		{name: "policy denies replacing", edit: entriesOf("T: {Type: AWS::SNS::Topic, Properties: {TopicName: «a|b»}}"), opts: policy, want: "stack-policy T"},
-		{name: "policy may deny removing", edit: entriesOf("T: {Type: AWS::SNS::Topic«|, Condition: C»}"), opts: policy, want: "stack-policy T"},
+		{name: "policy may deny removing", edit: entriesOf("T: {Type: AWS::SNS::Topic«|, Condition: C»}"),
+			opts: policy, want: "stack-policy T"},
 	})
 	if _, err := diffEdit(t, entriesOf(), describe.WithStackPolicy(value.String("{"))); err == nil {
 		t.Error("a malformed stack policy is accepted")
@@ -219,8 +242,10 @@ func TestCheckProperties(t *testing.T) {
 		return entriesOf("T: {Type: AWS::SNS::Topic, Properties: {" + properties + "}}")
 	}
 	runChecks(t, "properties", []checkCase{
-		{name: "missing", edit: entriesOf("«|S: {Type: AWS::SNS::Subscription, Properties: {TopicArn: a}}»"), want: "missing-property S"},
-		{name: "missing within", edit: topic("Subscription: [{«Protocol: sqs, |»Endpoint: e}]"), want: "missing-property T"},
+		{name: "missing", edit: entriesOf("«|S: {Type: AWS::SNS::Subscription, Properties: {TopicArn: a}}»"),
+			want: "missing-property S"},
+		{name: "missing within", edit: topic("Subscription: [{«Protocol: sqs, |»Endpoint: e}]"),
+			want: "missing-property T"},
 		{name: "missing all along", edit: topic("Subscription: [{Endpoint: «e|f»}]")},
 		{name: "misspelt", edit: topic("«|DisplayNmae: a»"), want: "unknown-property T"},
 		{name: "unknown within", edit: topic("Tags: [{Key: k, Value: v«|, Colour: red»}]"), want: "unknown-property T"},
@@ -242,7 +267,8 @@ func TestCheckQuotas(t *testing.T) {
 		{name: "at the quota", edit: topics(499) + extra},
 		{name: "past it", edit: topics(500) + extra, want: "quota"},
 		{name: "past it all along", edit: topics(501) + extra},
-		{name: "description", edit: "Description: «short|" + strings.Repeat("x", 1025) + "»\n" + topics(1) + extra, want: "quota"},
+		{name: "description", edit: "Description: «short|" + strings.Repeat("x", 1025) + "»\n" + topics(1) + extra,
+			want: "quota"},
 		{name: "dynamic references", edit: entriesOf("T: {Type: AWS::SNS::Topic, Properties: {DisplayName: '«|" + references + "»'}}"), want: "quota"},
 		{name: "parameter value", edit: entriesOf() + extra, want: "quota",
 			opts: []describe.Option{describe.WithParameters(map[string]string{"P": strings.Repeat("x", 5000)})}},
@@ -263,7 +289,8 @@ func TestCheckPermissions(t *testing.T) {
 	runChecks(t, "permissions", []checkCase{
 		{name: "one more action", edit: allow("Action: [s3:GetObject«|, s3:PutObject»], Resource: '*'"), want: wider},
 		{name: "wildcard", edit: allow("Action: '«s3:GetObject|s3:*»', Resource: '*'"), want: wider},
-		{name: "within a wildcard", edit: allow("Action: '«s3:Get*|S3:GetObject»', Resource: '«*|arn:aws:s3:::b/*»'"), want: narrower},
+		{name: "within a wildcard", edit: allow("Action: '«s3:Get*|S3:GetObject»', Resource: '«*|arn:aws:s3:::b/*»'"),
+			want: narrower},
 		{name: "regrouped", edit: allow("Resource: r, Action: «[a:B, a:C]|a:C}, {Sid: s, Effect: Allow, Resource: [r], Action: a:B»")},
 		{name: "condition dropped", edit: allow("Action: a:B, Resource: r«, Condition: {Bool: {aws:SecureTransport: true}}|»"), want: wider},
 		{name: "condition added", edit: allow("Action: a:B, Resource: r«|, Condition: {Bool: {aws:SecureTransport: true}}»"), want: narrower},
@@ -273,7 +300,8 @@ func TestCheckPermissions(t *testing.T) {
 		{name: "under a condition", edit: entriesOf(role("«|!If [C, {Effect: Allow, Action: a:B, Resource: r}, !Ref AWS::NoValue]»")), want: wider},
 		{name: "follows a replacement", edit: entriesOf("T: {Type: AWS::SNS::Topic, Properties: {TopicName: «a|b»}}",
 			role("{Effect: Allow, Action: a:B, Resource: !Ref T}"))},
-		{name: "renamed", edit: entriesOf("«Old|»" + role("{Effect: Allow, Action: a:B, Resource: r}")), want: "likely-rename R"},
+		{name: "renamed", edit: entriesOf("«Old|»" + role("{Effect: Allow, Action: a:B, Resource: r}")),
+			want: "likely-rename R"},
 		{name: "managed policy and boundary", want: wider, edit: entriesOf("R: {Type: AWS::IAM::User, Properties: " +
 			"{«PermissionsBoundary: fence|ManagedPolicyArns: [admin]»}}")},
 		{name: "attached to one more", want: wider, edit: entriesOf("R: {Type: AWS::IAM::Policy, Properties: " +
@@ -282,9 +310,11 @@ func TestCheckPermissions(t *testing.T) {
 			`'{"Statement": {"Effect": "Allow", "Action": "a:B", "Resource": "r", "Principal": «{"AWS": "1"}|"*"»}}'}}`)},
 		{name: "grant", want: wider, edit: entriesOf("R: {Type: AWS::Lambda::Permission, Properties: " +
 			"{FunctionName: f, Action: a:B, Principal: s3.amazonaws.com«, SourceArn: b|»}}")},
-		{name: "secret", want: wider, edit: strings.Replace(allow("Action: a:B, Resource: !Ref P"), "String", "String, NoEcho: true, Default: «one|two»", 1)},
+		{name: "secret", want: wider, edit: strings.Replace(allow("Action: a:B, Resource: !Ref P"), "String",
+			"String, NoEcho: true, Default: «one|two»", 1)},
 		{name: "open to all", edit: ingress("FromPort: 22, ToPort: 22, CidrIp: «10.0.0.0/8|0.0.0.0/0»"), want: wider},
-		{name: "fewer ports and addresses", edit: ingress("FromPort: 80, ToPort: «90|80», CidrIp: 10.0.0.0/«8|16»"), want: narrower},
+		{name: "fewer ports and addresses", edit: ingress("FromPort: 80, ToPort: «90|80», CidrIp: 10.0.0.0/«8|16»"),
+			want: narrower},
 		{name: "described", edit: ingress("FromPort: 22, ToPort: 22, CidrIp: 10.0.0.0/8«|, Description: ssh»")},
 		{name: "first egress rule", edit: group("«|SecurityGroupEgress: [{IpProtocol: 6, FromPort: 443, ToPort: 443, CidrIp: 0.0.0.0/0}]»"), want: narrower},
 	})
@@ -293,7 +323,8 @@ func TestCheckPermissions(t *testing.T) {
 func TestOwnCheck(t *testing.T) {
 	own := describe.CheckFunc(func(_ context.Context, plan *describe.Plan, _ preproc.Lookup) (all []describe.Warning, _ error) {
 		for r := range plan.Changes() {
-			all = append(all, describe.Warning{Code: "frozen", Address: r.Address, Pos: r.Pos, Message: "no changes this week"})
+			all = append(all, describe.Warning{Code: "frozen", Address: r.Address, Pos: r.Pos,
+				Message: "no changes this week"})
 		}
 		return all, nil
 	})
@@ -312,7 +343,8 @@ func BenchmarkChecks(b *testing.B) {
 	} {
 		for _, n := range []int{500, 5000} {
 			b.Run(fmt.Sprintf("%s/%d", shape.name, n), func(b *testing.B) {
-				old, next := sides(shape.head + repeat(n, func(i int) string { return fmt.Sprintf(shape.item, i) }) + shape.tail)
+				old, next := sides(shape.head + repeat(n,
+					func(i int) string { return fmt.Sprintf(shape.item, i) }) + shape.tail)
 				before, after := mustLoad(b, "before", old), mustLoad(b, "after", next)
 				for b.Loop() {
 					mustDiff(b, before, after)

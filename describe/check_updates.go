@@ -40,7 +40,8 @@ func checkUpdateLimits(plan *Plan) (warnings []Warning) {
 			continue
 		}
 		for _, refusal := range r.Schema.Refusals(r.Before.Definition, r.After.Definition) {
-			w := warning(CodeUpdateLimit, r, propertyPos(r, refusal.Path), "%s cannot be updated: %s", r.Address, refusal.Message)
+			w := warning(CodeUpdateLimit, r, propertyPos(r, refusal.Path), "%s cannot be updated: %s", r.Address,
+				refusal.Message)
 			w.Fix = refusal.Fix
 			warnings = append(warnings, w)
 		}

@@ -39,7 +39,8 @@ func (o *outline) addDeclarations(stack *describe.Stack) {
 	if stack.Action != describe.Update {
 		return
 	}
-	for section, kind := range map[string]value.CauseKind{"Parameters": value.CauseParameter, "Conditions": value.CauseCondition} {
+	for section, kind := range map[string]value.CauseKind{"Parameters": value.CauseParameter,
+		"Conditions": value.CauseCondition} {
 		for name, v := range stack.Template.Section(section).Fields() {
 			if !stack.Before.Template().Section(section).Get(name).Exists() {
 				o.brought[declaration{kind, v.Pos().File(), name}] = true
@@ -149,7 +150,8 @@ func ownEdit(causes []value.Cause) (at string, others []value.Cause) {
 
 func sameCauses(a, b []value.Cause) bool {
 	return slices.EqualFunc(a, b, func(x, y value.Cause) bool {
-		return x.Kind == y.Kind && x.Name == y.Name && (x.Detail == y.Detail || x.Kind == value.CauseResource && x.Because == nil)
+		return x.Kind == y.Kind && x.Name == y.Name &&
+			(x.Detail == y.Detail || x.Kind == value.CauseResource && x.Because == nil)
 	})
 }
 

@@ -19,7 +19,8 @@ import (
 var awkward = []string{
 	"\x1b[2J\x07\r\u009b", "\u202eright to left\u2066", "```\n# heading\n````", "`", "a | b \\| c", "</details><img src=x>",
 	"@octocat #12 :smile: https://example.com www.example.com", "[link](x) *bold* _x_ ~~gone~~ &amp; $x$", `"] --> x["`,
-	"- item", "1. item", "::error::x\n::error::y", "%%{init: {}}%% direction TB fa:fa-x", "   ", "宽字符" + strings.Repeat("宽", 90),
+	"- item", "1. item", "::error::x\n::error::y", "%%{init: {}}%% direction TB fa:fa-x", "   ",
+	"宽字符" + strings.Repeat("宽", 90),
 }
 
 // planWith returns a plan that has the text wherever a template or a check can put one.
@@ -66,7 +67,8 @@ func TestMarkdownStaysText(t *testing.T) {
 	want := elements(outsideCode("word"))
 	for _, s := range awkward {
 		page := outsideCode(s)
-		if strings.TrimSpace(s) != "" && elements(page) != want || strings.ContainsAny(page, "@#$`") || strings.Contains(page, ":smile:") {
+		if strings.TrimSpace(s) != "" && elements(page) != want || strings.ContainsAny(page, "@#$`") ||
+			strings.Contains(page, ":smile:") {
 			t.Errorf("%q acts as markup:\n%s", s, page)
 		}
 	}
@@ -77,7 +79,8 @@ func TestMermaidStaysText(t *testing.T) {
 	statement := regexp.MustCompile(`^(flowchart LR| +(\w+\[` + label + `\](:::s\d)?|\w+\(\[` + label + `\]\)|\w+ -->(\|` + label + `\|)? \w+|classDef .*))$`)
 	for _, s := range awkward {
 		for row := range strings.Lines(mermaid.of(t, planWith(s), render.WithDetail(render.Full))) {
-			if row = strings.TrimSuffix(row, "\n"); !statement.MatchString(row) || strings.Contains(row, "direction TB") || strings.Contains(row, "fa:fa-") {
+			if row = strings.TrimSuffix(row, "\n"); !statement.MatchString(row) ||
+				strings.Contains(row, "direction TB") || strings.Contains(row, "fa:fa-") {
 				t.Errorf("%q gives the statement %s", s, row)
 			}
 		}

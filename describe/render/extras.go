@@ -19,10 +19,12 @@ type extra struct {
 func (o *outline) extras() []extra {
 	var moves, imports []line
 	for _, r := range o.moved {
-		moves = append(moves, marked(2, ">", cyan, word(bold, trail(r.MovedFrom)), word(bold, "→ "+trail(r.Address)), aside(plain, r.Type)))
+		moves = append(moves, marked(2, ">", cyan, word(bold, trail(r.MovedFrom)), word(bold, "→ "+trail(r.Address)),
+			aside(plain, r.Type)))
 	}
 	for _, r := range o.imported {
-		imports = append(imports, marked(2, "<", cyan, word(bold, trail(r.Address)), aside(plain, r.Type), aside(faint, o.physicalID(r).String())))
+		imports = append(imports, marked(2, "<", cyan, word(bold, trail(r.Address)), aside(plain, r.Type),
+			aside(faint, o.physicalID(r).String())))
 	}
 	all := []extra{
 		{"Moved", moves}, {"Imported", imports}, {"Changed outside the stack", o.driftLines()},
@@ -91,9 +93,10 @@ func (o *outline) outputLines(outputs []*describe.Output) []line {
 			p.remarks = []span{prose(magenta, "(deferred: "+out.Deferred+")")}
 		}
 		// An output that may come or go is shown doing so.
-		if out.Action == describe.Add {
+		switch out.Action {
+		case describe.Add:
 			p.before = value.Value{}
-		} else if out.Action == describe.Remove {
+		case describe.Remove:
 			p.after = value.Value{}
 		}
 		_, because := ownEdit(out.Causes)
@@ -103,7 +106,8 @@ func (o *outline) outputLines(outputs []*describe.Output) []line {
 		if out.Action != describe.Update || value.Compare(out.Before, out.After) != value.Same {
 			pairs, causes = append(pairs, p), append(causes, because)
 		}
-		if likeness := value.Compare(out.BeforeExport, out.AfterExport); out.Action == describe.Update && likeness != value.Same {
+		if likeness := value.Compare(out.BeforeExport, out.AfterExport); out.Action == describe.Update &&
+			likeness != value.Same {
 			p.label, p.before, p.after, p.maybe = out.Name+" (export)", out.BeforeExport, out.AfterExport, likeness == value.Maybe
 			pairs, causes = append(pairs, p), append(causes, because)
 		}
@@ -120,9 +124,11 @@ func (o *outline) settingLines() []line {
 	was := root.Prior.Settings
 	pairs := slices.DeleteFunc([]pair{
 		{label: "Tags", before: tagValue(was.Tags), after: tagValue(root.Tags)},
-		{label: "NotificationARNs", before: value.Strings(was.NotificationARNs...), after: value.Strings(root.NotificationARNs...)},
+		{label: "NotificationARNs", before: value.Strings(was.NotificationARNs...),
+			after: value.Strings(root.NotificationARNs...)},
 		{label: "StackPolicy", before: was.Policy, after: root.Policy},
-		{label: "TerminationProtection", before: value.Bool(was.TerminationProtection), after: value.Bool(root.TerminationProtection)},
+		{label: "TerminationProtection", before: value.Bool(was.TerminationProtection),
+			after: value.Bool(root.TerminationProtection)},
 	}, func(p pair) bool { return value.Equal(p.before, p.after) })
 	return o.pairs(2, pairs, make([][]value.Cause, len(pairs)))
 }

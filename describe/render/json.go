@@ -199,7 +199,8 @@ func JSON(w io.Writer, plan *describe.Plan, opts ...Option) error {
 		}
 	}
 	for _, w := range plan.Warnings {
-		j.doc.Warnings = append(j.doc.Warnings, jsonWarning{w.Address, w.Code, w.Message, w.Details, w.Fix, position(w.Pos)})
+		j.doc.Warnings = append(j.doc.Warnings, jsonWarning{w.Address, w.Code, w.Message, w.Details, w.Fix,
+			position(w.Pos)})
 	}
 	for _, a := range plan.Assumptions {
 		j.doc.Assumptions = append(j.doc.Assumptions, jsonAssumption{a.Kind, a.Subject, a.Message, position(a.Pos)})
@@ -218,7 +219,8 @@ func (j *jsonWriter) addRevisions(o *outline) {
 	}
 	for _, d := range o.plan.Drift {
 		properties := j.properties(d.Changes)
-		j.doc.Drift = append(j.doc.Drift, jsonDrift{d.Address, d.Applied.Type, d.Status, d.Reason, d.Deposed, properties, d.Unchecked})
+		j.doc.Drift = append(j.doc.Drift, jsonDrift{d.Address, d.Applied.Type, d.Status, d.Reason, d.Deposed,
+			properties, d.Unchecked})
 	}
 }
 

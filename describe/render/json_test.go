@@ -17,7 +17,8 @@ import (
 // strictSchema is the published schema, closed to fields that it does not describe.
 var strictSchema = sync.OnceValue(func() *jsonschema.Schema {
 	closed := strings.ReplaceAll(render.JSONSchema(), `"properties": {`, `"additionalProperties": false, "properties": {`)
-	closed = strings.ReplaceAll(closed, `"additionalProperties": false, "properties": {"type"`+`: "array"`, `"properties": {"type": "array"`)
+	closed = strings.ReplaceAll(closed, `"additionalProperties": false, "properties": {"type"`+`: "array"`,
+		`"properties": {"type": "array"`)
 	compiler := jsonschema.NewCompiler()
 	if err := compiler.AddResource("plan.json", must(jsonschema.UnmarshalJSON(strings.NewReader(closed)))); err != nil {
 		panic(err)
@@ -35,8 +36,10 @@ func validJSON(t *testing.T, doc string) string {
 
 func TestSchemaRefuses(t *testing.T) {
 	doc := validJSON(t, asJSON.of(t, shop()))
-	for old, wrong := range map[string]string{`"action": "replace"`: `"action": "swap"`, `"warnings"`: `"alerts"`, `"stateful"`: `"novel"`} {
-		if strictSchema().Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(strings.Replace(doc, old, wrong, 1))))) == nil {
+	for old, wrong := range map[string]string{`"action": "replace"`: `"action": "swap"`, `"warnings"`: `"alerts"`,
+		`"stateful"`: `"novel"`} {
+		if strictSchema().Validate(must(jsonschema.UnmarshalJSON(strings.NewReader(strings.Replace(doc, old, wrong,
+			1))))) == nil {
 			t.Errorf("the schema takes %s", wrong)
 		}
 	}
@@ -49,7 +52,8 @@ func TestJSONOutputs(t *testing.T) {
 	if err := json.Unmarshal([]byte(asJSON.of(t, shop())), &doc); err != nil {
 		t.Fatal(err)
 	}
-	if o := doc.Outputs; len(o) != 4 || *o["Stage"].After != "prod" || o["Address"].After != nil || o["Token"].After != nil {
+	if o := doc.Outputs; len(o) != 4 || *o["Stage"].After != "prod" || o["Address"].After != nil ||
+		o["Token"].After != nil {
 		t.Errorf("outputs = %+v, want the unchanged one too, and no value that is unknown or secret", o)
 	}
 	unchanged := asJSON.of(t, planEdit("Resources: {T: {Type: AWS::SNS::Topic}}"))

@@ -113,7 +113,8 @@ func (c *comment) table(end int) {
 			if r.Deferred != "" {
 				title += " (deferred)"
 			}
-			if left > 0 || rows == tableRows || !c.add(head+row(title, code(trail(r.Address)), code(r.Type), c.why(r)), end) {
+			if left > 0 || rows == tableRows || !c.add(head+row(title, code(trail(r.Address)), code(r.Type),
+				c.why(r)), end) {
 				left++
 				continue
 			}
@@ -279,7 +280,8 @@ func escapeProse(text string) string {
 	for i, w := range words {
 		core := strings.TrimRight(w, ".,;:?)")
 		lower := strings.ToLower(core)
-		if strings.ContainsAny(core, "\\`*_[]<>|~#@&$:") || strings.Contains(lower, "www.") || strings.Contains(lower, "gh-") ||
+		if strings.ContainsAny(core, "\\`*_[]<>|~#@&$:") || strings.Contains(lower, "www.") ||
+			strings.Contains(lower, "gh-") ||
 			i == 0 && strings.Trim(core, "+-=0123456789") == "" && (core != w || strings.ContainsAny(core, "+-=")) {
 			words[i] = codeSpan(core) + w[len(core):]
 		}

@@ -44,7 +44,8 @@ type causeKey struct {
 // Mermaid writes a flowchart of the resources that change, with arrows from each cause to what it changes. Below
 // [Full] detail it keeps to the most severe changes that Mermaid will draw, and says how many it left out.
 func Mermaid(w io.Writer, plan *describe.Plan, opts ...Option) error {
-	g := &graph{outline: newOutline(plan, configure(opts)), ids: map[*describe.Resource]string{}, causeIDs: map[causeKey]string{}}
+	g := &graph{outline: newOutline(plan, configure(opts)), ids: map[*describe.Resource]string{},
+		causeIDs: map[causeKey]string{}}
 	drawn, left := g.drawResources()
 	for _, r := range drawn {
 		g.drawCauses(r)
@@ -86,7 +87,8 @@ func (g *graph) drawResources() (drawn []*describe.Resource, left int) {
 		case stack.Address == "":
 			g.nodes.WriteString("  " + strings.Join(nodes, "\n  ") + "\n")
 		default:
-			fmt.Fprintf(&g.nodes, "  subgraph b%d [%s]\n    %s\n  end\n", boxes, label(trail(stack.Address)), strings.Join(nodes, "\n    "))
+			fmt.Fprintf(&g.nodes, "  subgraph b%d [%s]\n    %s\n  end\n", boxes, label(trail(stack.Address)),
+				strings.Join(nodes, "\n    "))
 			boxes++
 		}
 	}
@@ -184,7 +186,8 @@ func label(lines ...string) string {
 		text = visible(clip(text, longLabel))
 		for at, r := range text {
 			// Mermaid takes "fa:fa-x" for an icon, and "direction TB" for a statement even within quotes.
-			syntax := r == ':' && strings.HasPrefix(text[at:], ":fa-") || r == ' ' && strings.HasSuffix(text[:at], "direction")
+			syntax := r == ':' && strings.HasPrefix(text[at:], ":fa-") || r == ' ' &&
+				strings.HasSuffix(text[:at], "direction")
 			if !syntax && (unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,:-/()…", r)) {
 				b.WriteRune(r)
 			} else {

@@ -133,7 +133,8 @@ func (o *outline) addStack(stack *describe.Stack) {
 }
 
 func changedOutputs(stack *describe.Stack) []*describe.Output {
-	return slices.DeleteFunc(slices.Clone(stack.Outputs), func(o *describe.Output) bool { return o.Action == describe.Unchanged })
+	return slices.DeleteFunc(slices.Clone(stack.Outputs),
+		func(o *describe.Output) bool { return o.Action == describe.Unchanged })
 }
 
 // notice is a warning, and how many more say just the same of other places.
@@ -269,7 +270,7 @@ func (o *outline) assumptions() []string {
 		describe.AssumedDefault:   "%d parameters have their defaults: %s",
 		describe.AssumedParameter: "%d parameters have no value, and are taken to stay as they are: %s",
 		describe.AssumedLookup:    "%d things outside the stack are taken to stay as they are: %s",
-		describe.AssumedTemplate:  "%d nested templates are out of reach, and are taken to change only with their URLs and parameters: %s",
+		describe.AssumedTemplate:  "%d nested templates out of reach are taken to change only with their inputs: %s",
 	}
 	var kinds []describe.AssumptionKind
 	subjects, texts := map[describe.AssumptionKind][]string{}, map[describe.AssumptionKind][]string{}

@@ -33,10 +33,12 @@ func revised(t *testing.T) *describe.Plan {
 			"  Jobs: {Type: AWS::SQS::Queue, Properties: {DelaySeconds: 5}}\n  Alerts: {Type: AWS::SNS::Topic}")))
 	}
 	record := func(id, kind string) *state.Resource {
-		return &state.Resource{LogicalID: id, Type: kind, PhysicalID: id, Ref: value.String(id), Status: state.CreateComplete}
+		return &state.Resource{LogicalID: id, Type: kind, PhysicalID: id, Ref: value.String(id),
+			Status: state.CreateComplete}
 	}
 	delay := func(n int) value.Value { return value.Map(value.Field{Key: "DelaySeconds", Value: value.Int(n)}) }
-	feed, jobs, alerts := record("Old", "AWS::SNS::Subscription"), record("Jobs", "AWS::SQS::Queue"), record("Alerts", "AWS::SNS::Topic")
+	feed, jobs, alerts := record("Old", "AWS::SNS::Subscription"), record("Jobs", "AWS::SQS::Queue"), record("Alerts",
+		"AWS::SNS::Topic")
 	jobs.Inputs.Properties = delay(5)
 	deployed := &state.Stack{
 		Identity: preproc.Identify(state.Identity{}), Status: state.CreateComplete, Template: source("Old"),
@@ -44,7 +46,8 @@ func revised(t *testing.T) *describe.Plan {
 	}
 	return must(describe.Deploy(t.Context(), deployed, source("New"), describe.WithMove("Old", "New"),
 		describe.WithTerminationProtection(true),
-		describe.WithReadings(describe.Readings{feed: {Unread: "access denied"}, jobs: {Properties: delay(9)}, alerts: {Gone: true}})))
+		describe.WithReadings(describe.Readings{feed: {Unread: "access denied"}, jobs: {Properties: delay(9)},
+			alerts: {Gone: true}})))
 }
 
 func TestRevisions(t *testing.T) {
@@ -78,8 +81,10 @@ func TestValues(t *testing.T) {
 		value string
 		want  []string
 	}{
-		"JSON text":           {`'{"states": {"first": {"next": "«a|b»", "comment": "a rather long remark"}}}'`, []string{`-     next: "a"`, `+     next: "b"`}},
-		"only white space":    {`'{"states":«| » {"first": {"next": "a", "comment": "a rather long remark"}}}'`, []string{`+ '{"states":  {`}},
+		"JSON text": {`'{"states": {"first": {"next": "«a|b»", "comment": "a rather long remark"}}}'`,
+			[]string{`-     next: "a"`, `+     next: "b"`}},
+		"only white space": {`'{"states":«| » {"first": {"next": "a", "comment": "a rather long remark"}}}'`,
+			[]string{`+ '{"states":  {`}},
 		"the last line break": {`"a\nb«|\n»"`, []string{`+ "a\nb\n"`}},
 		"late in a long line": {long + "«old|new» " + long, []string{"same old same", "same new same"}},
 		"a new choice":        {"«a|!If [C, " + long[:60] + ", b]»", []string{`+ if Equals(${P}, "x"):`, `+ else: "b"`}},
@@ -95,7 +100,8 @@ func TestValues(t *testing.T) {
 func TestDetail(t *testing.T) {
 	plan := planEdit("Resources:\n  T: {Type: AWS::SNS::Topic}\n  «|S: {Type: AWS::SNS::Topic, Properties: {DisplayName: fresh}}»\n" +
 		"  P: {Type: AWS::SSM::Parameter, Properties: {Value: \"«|" + strings.Repeat(`line\n`, 100) + "last»\"}}")
-	if got := text.of(t, plan); !strings.Contains(got, "more lines") || strings.Contains(got, "last") || strings.Contains(got, "fresh") {
+	if got := text.of(t, plan); !strings.Contains(got, "more lines") || strings.Contains(got, "last") ||
+		strings.Contains(got, "fresh") {
 		t.Errorf("normal detail is not cut short:\n%s", got)
 	}
 	wantAll(t, text.of(t, plan, render.WithDetail(render.Full)), "+ last", `+ DisplayName  "fresh"`)

@@ -29,7 +29,8 @@ var shapes = map[string]func(n int) string{
 			numbered(n, "  T%[2]d: {Type: AWS::SNS::Topic, Condition: C"+fmt.Sprint(n)+"}\n")
 	},
 	"lines": func(n int) string {
-		return "Resources: {P: {Type: AWS::SSM::Parameter, Properties: {Value: \"" + numbered(10*n, `same %d\n«old|new» %d\n`) + "\"}}}"
+		return "Resources: {P: {Type: AWS::SSM::Parameter, Properties: {Value: \"" + numbered(10*n,
+			`same %d\n«old|new» %d\n`) + "\"}}}"
 	},
 }
 
@@ -37,7 +38,8 @@ func TestOutputIsLinear(t *testing.T) {
 	for name, shape := range shapes {
 		small, large := planEdit(shape(100)), planEdit(shape(400))
 		for form, r := range renderers {
-			if full := render.WithDetail(render.Full); len(r.of(t, large, full)) > 5*len(r.of(t, small, full)) && form != "md" {
+			if full := render.WithDetail(render.Full); len(r.of(t, large, full)) > 5*len(r.of(t, small, full)) &&
+				form != "md" {
 				t.Errorf("%s as %s grows faster than the plan", name, form)
 			}
 		}
@@ -58,7 +60,8 @@ func TestMarkdownLimit(t *testing.T) {
 	}
 	for limit := 2000; limit < 9000; limit += 250 {
 		got := markdown.of(t, shop(), render.WithLimit(limit))
-		if len(got) > limit || strings.Count(got, "<details>") != strings.Count(got, "</details>") || !strings.Contains(got, "data-loss") {
+		if len(got) > limit || strings.Count(got, "<details>") != strings.Count(got, "</details>") ||
+			!strings.Contains(got, "data-loss") {
 			t.Errorf("%d bytes under a limit of %d:\n%s", len(got), limit, got)
 		}
 		if got != markdown.of(t, shop()) {

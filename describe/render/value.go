@@ -32,7 +32,10 @@ func shortCall(v value.Value) (string, bool) {
 		return "", false
 	}
 	_, isText := multiline(args)
-	nested := args.Kind() == value.KindMap || slices.ContainsFunc(slices.Collect(args.Values()), func(a value.Value) bool { return a.Len() > 0 })
+	nested := args.Kind() == value.KindMap
+	for arg := range args.Values() {
+		nested = nested || arg.Len() > 0
+	}
 	if isText || nested || args.Len() > 0 && len(args.String()) > shortValue {
 		return "", false
 	}
@@ -135,7 +138,8 @@ func (b *blockWriter) opens(v value.Value) bool {
 	}
 	if call, ok := v.Call(); ok {
 		b.choices--
-		return b.choices >= 0 && slices.ContainsFunc(call.Args, func(a value.Value) bool { return len(a.String()) > 2*shortValue })
+		return b.choices >= 0 && slices.ContainsFunc(call.Args,
+			func(a value.Value) bool { return len(a.String()) > 2*shortValue })
 	}
 	if v.Kind() == value.KindList && v.Len() == 1 && v.Index(0).Len() == 0 {
 		return len(v.String()) > shortValue
