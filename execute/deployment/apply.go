@@ -193,10 +193,11 @@ func (r *round) replan(ctx context.Context, s *StackPlan) (*describe.Plan, error
 	}
 	early := false
 	world := preproc.Record(preproc.LookupFunc(func(ctx context.Context, q intrinsic.Query) (value.Value, error) {
+		v, err := w.ask(ctx, s.place, q, func(string) bool { return false })
 		early = early || slices.ContainsFunc(r.plan.Stacks, func(other *StackPlan) bool {
-			return other != s && !done[other.Name] && other.answers(s.place, q)
+			return other != s && !done[other.Name] && other.place == s.place.target(q) && other.answers(q, v.Exists())
 		})
-		return w.ask(ctx, s.place, q, func(string) bool { return false })
+		return v, err
 	}), s.Plan.Answers...)
 	plan, err := r.deploy(ctx, s, inputs, world.Lookup)
 	if early || err == nil && !announced(s.Plan, plan) {
@@ -205,17 +206,17 @@ func (r *round) replan(ctx context.Context, s *StackPlan) (*describe.Plan, error
 	return plan, err
 }
 
-// answers reports whether the stack has, or may come to have, the answer to a question from a place.
-func (s *StackPlan) answers(from place, q intrinsic.Query) bool {
-	if s.place != from.target(q) {
-		return false
+// answers reports whether the stack will have the answer to a question or, if none was found, whether it may.
+func (s *StackPlan) answers(q intrinsic.Query, found bool) bool {
+	if q.Kind != intrinsic.QueryExport {
+		return q.Kind == intrinsic.QueryStackOutput && q.Name == s.Name
 	}
 	for _, o := range exportsOf(s.Plan) {
-		if q.Kind == intrinsic.QueryExport && o.AfterExport.Text() == q.Name {
+		if o.AfterExport.Text() == q.Name {
 			return true
 		}
 	}
-	return q.Kind == intrinsic.QueryStackOutput && q.Name == s.Name
+	return !found && mayExport(s.Plan, q.Name)
 }
 
 // announced reports whether a plan does no more than the one that was shown, and keeps to the values known in that.

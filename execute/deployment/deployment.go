@@ -201,15 +201,15 @@ func (d *Deployment) applyOptions(stack string) []execute.Option {
 
 // within says which stack an error is of. Each mistake in a template stays a diagnostic with its place.
 func within(stack string, err error) error {
-	if err == nil {
-		return nil
-	} else if _, placed := errors.AsType[*template.Diagnostic](err); !placed || errors.As(err, new(*execute.Error)) {
+	if err == nil || errors.As(err, new(*execute.Error)) { // which names it
+		return err
+	} else if !errors.As(err, new(*template.Diagnostic)) {
 		return fmt.Errorf("%s: %w", stack, err)
 	}
 	diagnostics := template.Diagnostics(err)
 	for i, d := range diagnostics {
 		diagnostics[i] = new(*d)
-		diagnostics[i].Message = stack + ": " + d.Message
+		diagnostics[i].Message = d.Message + " (in stack " + stack + ")"
 	}
 	return template.Join(diagnostics)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cfnset/cfnset/changeset/value"
@@ -224,14 +223,7 @@ func (p *pass) guess(key scoped) offer {
 		return offer{value: pending("", key.name, value.Unsettled)}
 	}
 	for _, s := range p.stacks {
-		if s.Plan == nil || s.place != key.place {
-			continue
-		}
-		may := unexpanded(s.Plan)
-		for _, o := range exportsOf(s.Plan) {
-			may = may || !o.AfterExport.Known() && strings.HasPrefix(key.name, value.List(o.AfterExport.Parts()...).Index(0).Text())
-		}
-		if may {
+		if s.Plan != nil && s.place == key.place && mayExport(s.Plan, key.name) {
 			return offer{s.Name, pending(s.Name, key.name, value.Unsettled)}
 		}
 	}

@@ -51,8 +51,18 @@ func (p *Plan) Stack(name string) *StackPlan {
 
 // hasWork also counts a stack that only starts or stops to import a value, since that holds or frees the export.
 func (s *StackPlan) hasWork() bool {
+	if s.Plan.HasChanges() || s.prior != nil && s.prior.Status.Failed() {
+		return true
+	}
 	planned, deployed := importsOf(s.Plan)
-	return s.Plan.HasChanges() || !slices.Equal(planned, deployed) || s.prior != nil && s.prior.Status.Failed()
+	for r := range s.Plan.Resources() {
+		if r.After != nil && slices.ContainsFunc(r.After.Imports, func(name string) bool {
+			return slices.Contains(planned, name) && !slices.Contains(deployed, name)
+		}) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(deployed, func(name string) bool { return !slices.Contains(planned, name) })
 }
 
 // Plan plans every stack. When it fails, the error joins the mistakes of them all.

@@ -168,7 +168,17 @@ func exportsOf(plan *describe.Plan) iter.Seq2[*describe.Stack, *describe.Output]
 	}
 }
 
-// importsOf returns the names of the exports that a plan reads, or with deployed those that its stacks read now.
+// mayExport reports whether an export whose name the plan does not know yet may turn out to have this one.
+func mayExport(plan *describe.Plan, name string) bool {
+	for _, o := range exportsOf(plan) {
+		if start := value.List(o.AfterExport.Parts()...).Index(0).Text(); !o.AfterExport.Known() && strings.HasPrefix(name, start) {
+			return true
+		}
+	}
+	return unexpanded(plan)
+}
+
+// importsOf returns the names of the exports that a plan reads, and of those that its stacks read now.
 func importsOf(plan *describe.Plan) (planned, deployed []string) {
 	for _, a := range plan.Answers {
 		if a.Query.Kind == intrinsic.QueryExport && a.Query.Secret {
