@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,15 +14,19 @@ import (
 )
 
 // executing gives a command the flags of those that call providers, and has it run with the backend open, after any
-// operation that was interrupted has been finished.
+// operation that was interrupted has been finished. A saved plan takes the place of do.
 func (a *app) executing(cmd *cobra.Command, do func(context.Context, *backend, []string) error) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withBackend(cmd.Context(), callProviders, func(b *backend) error {
+		ctx := cmd.Context()
+		return a.withBackend(ctx, callProviders, func(b *backend) error {
 			fmt.Fprintln(a.stderr, b.notice)
-			if err := a.resume(cmd.Context(), b); err != nil {
+			if a.savedPlan != "" {
+				return a.applySaved(ctx, b)
+			}
+			if err := a.resume(ctx, b); err != nil {
 				return err
 			}
-			return do(cmd.Context(), b, args)
+			return do(ctx, b, args)
 		})
 	}
 	a.stackFlags(cmd)
@@ -36,15 +41,42 @@ func (a *app) applyCommand() *cobra.Command {
 		Use:   "apply --state DIR TEMPLATE",
 		Short: "Plan an update against stored state, ask, and carry it out",
 		Example: `  cfnset apply --state .state template.yaml --param Stage=prod
-  cfnset apply --state .state template.yaml --yes --sim-latency 60ms`,
-		Args: cobra.ExactArgs(1),
+  cfnset apply --state .state template.yaml --yes --sim-latency 60ms
+  cfnset apply --state .state --plan update.plan`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if a.savedPlan != "" {
+				return cobra.NoArgs(cmd, args)
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 	}, func(ctx context.Context, b *backend, args []string) error {
 		plan, err := a.deploy(ctx, b, args[0])
 		return a.carryOut(ctx, b, plan, err)
 	})
 	a.inputFlags(cmd)
 	a.settingFlags(cmd)
+	cmd.Flags().StringVar(&a.savedPlan, "plan", "", "apply the plan that was saved in this `file`")
+	for _, planning := range []string{
+		"param", "params", "use-previous", "tag", "stack-policy", "termination-protection", "move", "import", "refresh", "macro",
+	} {
+		cmd.MarkFlagsMutuallyExclusive("plan", planning)
+	}
 	return cmd
+}
+
+func (a *app) applySaved(ctx context.Context, b *backend) error {
+	plan, err := a.loadPlan(ctx, a.savedPlan)
+	if err != nil {
+		return err
+	}
+	if a.origins["stack"] == "flag" && a.stack != plan.Root.Name {
+		return fmt.Errorf("%s is a plan for the stack %s, not %s", a.savedPlan, plan.Root.Name, a.stack)
+	}
+	a.stack = plan.Root.Name
+	if err := a.resume(ctx, b); err != nil {
+		return err
+	}
+	return a.carryOut(ctx, b, plan, nil)
 }
 
 func (a *app) destroyCommand() *cobra.Command {
@@ -54,15 +86,11 @@ func (a *app) destroyCommand() *cobra.Command {
 		Example: "  cfnset destroy --state .state --stack shop",
 		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, b *backend, _ []string) error {
-		deployed, err := a.deployed(ctx, b)
-		if err != nil {
-			return err
-		}
-		if deployed.Status == state.DeleteComplete {
-			fmt.Fprintf(a.stderr, "%s is already deleted.\n", deployed.Name)
+		plan, err := a.planDestroy(ctx, b)
+		if err == nil && plan.Prior.Status == state.DeleteComplete {
+			fmt.Fprintf(a.stderr, "%s is already deleted.\n", plan.Prior.Name)
 			return nil
 		}
-		plan, err := describe.Destroy(ctx, deployed, append(b.options(a.identity(), deployed), describe.WithStack(a.identity()))...)
 		return a.carryOut(ctx, b, plan, err)
 	})
 	a.worldFlags(cmd)
@@ -139,7 +167,7 @@ func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.O
 		return err
 	}
 	progress := a.newProgress(ctx)
-	result, err := operate(append(opts, execute.WithStore(b.store), execute.WithEvents(progress.event), execute.WithProgress(progress.message))...)
+	result, err := operate(append(opts, execute.WithEvents(progress.event), execute.WithProgress(progress.message))...)
 	progress.finish()
 	if errors.Is(err, execute.ErrInterrupted) {
 		return fmt.Errorf("%w; run the command again to finish it", err)
@@ -158,11 +186,11 @@ func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.O
 
 func (a *app) executeOptions(ctx context.Context, b *backend) ([]execute.Option, error) {
 	world, err := a.world(ctx)
-	opts := []execute.Option{
-		execute.WithProviders(b.providers), execute.WithLookup(world), execute.WithLookup(b.lookup),
-		execute.WithParallelism(a.parallelism), execute.WithSkip(a.skip...),
-	}
-	if a.origins["capabilities"] != "default" {
+	opts := append(b.executeOptions(),
+		execute.WithLookup(world), execute.WithLookup(b.lookup), execute.WithParallelism(a.parallelism), execute.WithSkip(a.skip...),
+		execute.WithGracePeriod(24*time.Hour), // a rollback takes as long as it takes, and a second Ctrl-C quits
+	)
+	if a.capabilities != nil {
 		opts = append(opts, execute.WithCapabilities(a.capabilities...))
 	}
 	if a.disableRollback {

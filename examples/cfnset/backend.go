@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/execute"
 	"github.com/cfnset/cfnset/execute/provider"
 	"github.com/cfnset/cfnset/execute/sim"
 	"github.com/cfnset/cfnset/execute/store"
@@ -22,10 +24,9 @@ import (
 type backend struct {
 	store     *store.Store
 	providers *provider.Registry
-	lookup    preproc.Lookup    // of the account, real or simulated
-	planning  []describe.Option // what a real account adds
-	notice    string            // says which cloud this is
-	cloud     *sim.Cloud        // if it is simulated
+	lookup    preproc.Lookup // of the account, real or simulated
+	notice    string         // says which cloud this is
+	cloud     *sim.Cloud     // if it is simulated
 }
 
 // access tells whether a command calls providers, or only reads state.
@@ -44,8 +45,8 @@ func (a *app) openBackend(ctx context.Context, need access) (*backend, error) {
 	if a.provider == "aws" {
 		return a.openAWS(ctx)
 	}
-	if strings.Contains(a.stateAt, "://") {
-		return nil, errors.New("state in S3 needs --provider aws")
+	if strings.Contains(a.stateAt, "://") || a.kmsKey != "" {
+		return nil, errors.New("S3 and KMS are used only with --provider aws")
 	}
 	b := &backend{
 		store:  store.Dir(a.stateAt, a.sealer()),
@@ -120,7 +121,13 @@ func (b *backend) options(where state.Identity, deployed *state.Stack) []describ
 	if deployed != nil {
 		where.Region, where.Account = cmp.Or(where.Region, deployed.Region), cmp.Or(where.Account, deployed.Account)
 	}
-	return append([]describe.Option{
-		describe.WithSchemas(b.providers), describe.WithLookup(b.store.Lookup(where)), describe.WithLookup(b.lookup),
-	}, b.planning...)
+	return []describe.Option{
+		describe.WithStack(where), describe.WithSchemas(b.providers), describe.WithClock(time.Now),
+		describe.WithLookup(b.store.Lookup(where)), describe.WithLookup(b.lookup),
+	}
+}
+
+// executeOptions returns what every call of package execute needs.
+func (b *backend) executeOptions() []execute.Option {
+	return []execute.Option{execute.WithProviders(b.providers), execute.WithStore(b.store)}
 }

@@ -24,8 +24,12 @@ type flags struct {
 
 	exports, ssm, secrets, zones, neighbors []string
 
-	stateAt, keyFile, provider string
-	simLatency                 time.Duration
+	stateAt, keyFile, provider      string
+	kmsKey, responses               string
+	macros, moves, imports          []string
+	live, refresh, destroy, protect bool
+	out, savedPlan                  string
+	simLatency                      time.Duration
 
 	format, color        string
 	reveal, verbose      bool
@@ -64,8 +68,12 @@ func choiceFlag(cmd *cobra.Command, value *string, name, usage string, allowed .
 }
 
 func (f *flags) stackFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.stack, "stack", "", "the stack's `name` (default demo)")
+	f.placeFlags(cmd)
+}
+
+func (f *flags) placeFlags(cmd *cobra.Command) {
 	set := cmd.Flags()
-	set.StringVar(&f.stack, "stack", "", "the stack's `name` (default demo)")
 	set.StringVar(&f.region, "region", "", "the stack's `region` (default us-east-1)")
 	set.StringVar(&f.account, "account", "", "the stack's account `id` (default 123456789012)")
 }
@@ -89,12 +97,25 @@ func (f *flags) worldFlags(cmd *cobra.Command) {
 	set.StringArrayVar(&f.neighbors, "neighbor", nil, "another stack that exports or imports, as `[NAME=]TEMPLATE` (repeats)")
 }
 
+func (f *flags) macroFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.macros, "macro", nil, "in a real account, run a Lambda function for a macro, as `NAME=FUNCTION` (repeats)")
+}
+
 // settingFlags are what a stack has besides its template and parameters.
 func (f *flags) settingFlags(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringSliceVar(&f.previous, "use-previous", nil, "keep the values of these parameter `names`; * for all that are not given")
 	set.StringArrayVar(&f.tags, "tag", nil, "a stack tag, as `K=V` (repeats; replaces all the stack's tags)")
 	set.StringVar(&f.stackPolicy, "stack-policy", "", "a `file` with the stack policy")
+	set.BoolVar(&f.protect, "termination-protection", false, "keep the stack from being destroyed; =false lifts that")
+	set.StringArrayVar(&f.moves, "move", nil, "give a resource another logical id, as `OLD=NEW` (repeats)")
+	set.StringArrayVar(&f.imports, "import", nil, "adopt an existing resource, as `ADDRESS=IDENTIFIER` (repeats)")
+	f.refreshFlag(cmd)
+	f.macroFlag(cmd)
+}
+
+func (f *flags) refreshFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.refresh, "refresh", false, "read each resource first, and put outside changes right")
 }
 
 func (f *flags) beforeFlags(cmd *cobra.Command) {
@@ -115,6 +136,7 @@ func (f *flags) stateFlags(cmd *cobra.Command) {
 	set.StringVar(&f.stateAt, "state", "", "where state is kept: a `folder`, or s3://bucket/prefix")
 	set.StringVar(&f.keyFile, "key-file", "", "the `file` of the key that seals secrets (default: in your configuration folder)")
 	choiceFlag(cmd, &f.provider, "provider", "what makes the resources", "sim", "aws")
+	set.StringVar(&f.kmsKey, "kms-key", "", "with --provider aws, seal secrets under this KMS `key`")
 }
 
 func (f *flags) outputFlags(cmd *cobra.Command, formats ...string) {
@@ -149,6 +171,7 @@ func (f *flags) executeFlags(cmd *cobra.Command) {
 	set.DurationVar(&f.simLatency, "sim-latency", 0, "how long each simulated call takes")
 	set.StringArrayVar(&f.secrets, "secret", nil, "a Secrets Manager secret, as `ID=@FILE` or ID=VALUE (repeats)")
 	set.StringSliceVar(&f.capabilities, "capabilities", nil, "refuse a plan that needs other `capabilities` than these")
+	set.StringVar(&f.responses, "responses", "", "with --provider aws, the s3://bucket/prefix `URL` where custom resources answer")
 	set.BoolVar(&f.disableRollback, "disable-rollback", false, "keep what succeeded when something fails")
 	set.StringSliceVar(&f.skip, "skip", nil, "give up on the failed resources at these `addresses`")
 }

@@ -17,7 +17,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
+	"github.com/cfnset/cfnset/describe/awsview"
+	"github.com/cfnset/cfnset/execute/aws"
 )
 
 func main() {
@@ -50,7 +53,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 type app struct {
 	*terminal
 	flags
-	key *keyFile
+
+	key     state.Sealer
+	aws     *aws.Account    // once connected
+	request awsview.Options // what planning was given, for when it fails and AWS's view has no plan to read
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -67,7 +73,8 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		a.planCommand(), a.diffCommand(), a.validateCommand(), a.expandCommand(),
-		a.applyCommand(), a.destroyCommand(), a.rollbackCommand(), a.showCommand(), a.eventsCommand(), a.confCommand(),
+		a.applyCommand(), a.destroyCommand(), a.rollbackCommand(), a.showCommand(), a.eventsCommand(),
+		a.driftCommand(), a.deploymentCommand(), a.confCommand(),
 	)
 	return root
 }

@@ -19,11 +19,15 @@ func (a *app) planCommand() *cobra.Command {
 One template alone is a new stack.`,
 		Example: `  cfnset plan before.yaml after.yaml --param Stage=prod
   cfnset plan --base origin/main template.yaml --format markdown --fail-on data-loss
-  cfnset plan --state .state template.yaml`,
-		Args: cobra.RangeArgs(1, 2),
+  cfnset plan --state .state template.yaml --refresh --out update.plan
+  cfnset plan --live --stack shop template.yaml`,
+		Args: cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			plan, err := a.plan(cmd.Context(), args)
 			if err := a.review(cmd.Context(), plan, err); err != nil {
+				return err
+			}
+			if err := a.savePlan(cmd.Context(), plan); err != nil {
 				return err
 			}
 			return a.exitCode(plan.HasChanges())
@@ -36,6 +40,9 @@ One template alone is a new stack.`,
 	a.stateFlags(cmd)
 	a.reviewFlags(cmd)
 	a.exitCodeFlag(cmd)
+	cmd.Flags().BoolVar(&a.live, "live", false, "take the before side from the CloudFormation stack that --stack names")
+	cmd.Flags().BoolVar(&a.destroy, "destroy", false, "plan the deletion of the stored stack")
+	cmd.Flags().StringVar(&a.out, "out", "", "save the plan to this `file`")
 	return cmd
 }
 
@@ -48,17 +55,30 @@ func (f *flags) exitCode(changes bool) error {
 
 func (a *app) plan(ctx context.Context, args []string) (plan *describe.Plan, err error) {
 	// A state from the settings is only a default, which gives way to another before side.
-	hasBefore := len(args) == 2 || a.base != ""
+	offline := len(args) == 2 || a.base != ""
+	stored := a.origins["state"] == "flag" || a.stateAt != "" && !offline && !a.live
 	switch {
-	case hasBefore && a.origins["state"] == "flag":
-		return nil, errors.New("--state is the before side, so give one template and no --base")
-	case hasBefore || a.stateAt == "":
+	case offline && (stored || a.live) || stored && a.live:
+		return nil, errors.New("give one before side: a second template, --base, --state or --live")
+	case !stored && (a.refresh || a.destroy || len(a.imports) > 0):
+		return nil, errors.New("--refresh, --import and --destroy need --state")
+	case !stored && !a.live && a.provider == "aws":
+		return nil, errors.New("--provider aws needs --state; to plan against a CloudFormation stack, use --live")
+	case a.destroy != (len(args) == 0):
+		return nil, errors.New("give a template, or --destroy and none")
+	case !stored && !a.live:
 		return a.diff(ctx, args)
 	case len(a.beforeParams) > 0 || a.beforeParamsFile != "":
-		return nil, errors.New("the state holds the before side's parameters, so they cannot be given")
+		return nil, errors.New("a deployed stack has its own parameters, so the before side's cannot be given")
+	case a.live:
+		return a.preview(ctx, args[0])
 	}
-	err = a.withBackend(ctx, stateOnly, func(b *backend) error {
-		plan, err = a.deploy(ctx, b, args[0])
+	err = a.withBackend(ctx, access(a.refresh || len(a.imports) > 0), func(b *backend) error {
+		if a.destroy {
+			plan, err = a.planDestroy(ctx, b)
+		} else {
+			plan, err = a.deploy(ctx, b, args[0])
+		}
 		return err
 	})
 	return plan, err
@@ -98,7 +118,7 @@ func (a *app) diff(ctx context.Context, args []string) (*describe.Plan, error) {
 	if err := errors.Join(pairErr, beforeErr); err != nil {
 		return nil, err
 	}
-	opts, err := a.planOptions(ctx, p.after.Name())
+	opts, err := a.planOptions(ctx, p.after)
 	if err != nil {
 		return nil, err
 	}
@@ -119,14 +139,26 @@ func (a *app) deploy(ctx context.Context, b *backend, path string) (*describe.Pl
 	if err != nil {
 		return nil, err
 	}
-	for {
-		opts, err := a.planOptions(ctx, path)
+	reads, err := a.readOptions(ctx, b, deployed)
+	if err != nil {
+		return nil, err
+	}
+	for a.request.Deployed = deployed; ; {
+		opts, err := a.planOptions(ctx, t)
 		if err != nil {
 			return nil, err
 		}
-		plan, err := describe.Deploy(ctx, deployed, t, append(opts, b.options(a.identity(), deployed)...)...)
+		plan, err := describe.Deploy(ctx, deployed, t, slices.Concat(opts, reads, b.options(a.identity(), deployed))...)
 		if asked, err := a.askForMissing(ctx, t, err); !asked {
 			return plan, err
 		}
 	}
+}
+
+func (a *app) planDestroy(ctx context.Context, b *backend) (*describe.Plan, error) {
+	deployed, err := a.deployed(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	return describe.Destroy(ctx, deployed, b.options(a.identity(), deployed)...)
 }

@@ -48,18 +48,21 @@ func (a *app) print(ctx context.Context, plan *describe.Plan) error {
 
 // printChangeSet prints what DescribeChangeSet would answer, or AWS's refusal.
 func (a *app) printChangeSet(ctx context.Context, plan *describe.Plan, failure error) error {
-	out := json.NewEncoder(a.stdout)
-	out.SetIndent("", "    ")
-	out.SetEscapeHTML(false)
-	set, err := awsview.Describe(ctx, plan, failure, awsview.Options{
-		PropertyValues: a.format == "aws-values", Reveal: a.reveal, Stack: a.identity(),
-	})
+	a.request.PropertyValues, a.request.Reveal, a.request.Stack = a.format == "aws-values", a.reveal, a.identity()
+	set, err := awsview.Describe(ctx, plan, failure, a.request)
 	if refusal, ok := errors.AsType[*awsview.Error](err); ok {
-		return errors.Join(err, out.Encode(struct{ Error *awsview.Error }{refusal}))
+		return errors.Join(err, a.printJSON(struct{ Error *awsview.Error }{refusal}))
 	} else if err != nil {
 		return err
 	}
-	return out.Encode(set)
+	return a.printJSON(set)
+}
+
+func (a *app) printJSON(data any) error {
+	out := json.NewEncoder(a.stdout)
+	out.SetIndent("", "    ")
+	out.SetEscapeHTML(false)
+	return out.Encode(data)
 }
 
 func (a *app) renderOptions() []render.Option {

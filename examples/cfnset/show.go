@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,33 +17,51 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "show --state DIR [ADDRESS]",
-		Short:   "Show a deployed stack, or one of its resources in full",
-		Example: "  cfnset show --state .state\n  cfnset show --state .state Network/Vpc --format json",
+		Use:     "show {--state DIR [ADDRESS] | FILE}",
+		Short:   "Show a deployed stack, one of its resources in full, or a saved plan",
+		Example: "  cfnset show --state .state\n  cfnset show --state .state Network/Vpc --format json\n  cfnset show update.plan",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withBackend(cmd.Context(), stateOnly, func(b *backend) error {
-				stack, err := a.deployed(cmd.Context(), b)
-				switch {
-				case err != nil:
-					return err
-				case len(args) == 0 && a.format == "text":
-					return a.printStack(stack)
-				case len(args) == 0:
-					return a.printData(stackData(stack))
-				}
-				r := stack.Resource(strings.Split(args[0], "/")...)
-				if r == nil {
-					return fmt.Errorf("%s has no resource %s", stack.Name, args[0])
-				}
-				return a.printData(resourceData(args[0], r))
-			})
+			ctx, arg := cmd.Context(), strings.Join(args, "")
+			if info, err := os.Stat(arg); arg != "" && (a.stateAt == "" || err == nil && !info.IsDir()) {
+				return a.showPlan(ctx, arg)
+			}
+			return a.withBackend(ctx, stateOnly, func(b *backend) error { return a.showState(ctx, b, arg) })
 		},
 	}
 	a.stackFlags(cmd)
 	a.stateFlags(cmd)
 	a.reviewFlags(cmd)
 	return cmd
+}
+
+func (a *app) showPlan(ctx context.Context, name string) error {
+	if a.kmsKey != "" {
+		if _, err := a.connect(ctx); err != nil {
+			return err
+		}
+	}
+	plan, err := a.loadPlan(ctx, name)
+	return a.review(ctx, plan, err)
+}
+
+func (a *app) showState(ctx context.Context, b *backend, address string) error {
+	stack, err := a.deployed(ctx, b)
+	switch {
+	case err != nil:
+		return err
+	case a.format != "text" && a.format != "json":
+		return fmt.Errorf("the format %s is for plans; a stack is shown as text or json", a.format)
+	case address == "" && a.format == "text":
+		return a.printStack(stack)
+	case address == "":
+		return a.printData(stackData(stack))
+	}
+	r := stack.Resource(strings.Split(address, "/")...)
+	if r == nil {
+		return fmt.Errorf("%s has no resource %s", stack.Name, address)
+	}
+	return a.printData(resourceData(address, r))
 }
 
 func (a *app) eventsCommand() *cobra.Command {

@@ -91,38 +91,3 @@ func (f *flags) addNeighbor(ctx context.Context, n neighbors, arg string, world 
 	}
 	return nil
 }
-
-// planOptions returns the options for planning the template at path, which is "" for a destroy.
-func (f *flags) planOptions(ctx context.Context, path string) ([]describe.Option, error) {
-	in, inputsErr := readInputs(f.paramsFile, "param", f.params)
-	tags, tagsErr := pairs("tag", f.tags)
-	world, worldErr := f.world(ctx)
-	files, filesErr := f.newSource(path, f.maps)
-	var policyErr error
-	if f.stackPolicy != "" {
-		in.policy, policyErr = readValue(f.stackPolicy)
-	}
-	if err := errors.Join(inputsErr, tagsErr, worldErr, filesErr, policyErr); err != nil {
-		return nil, err
-	}
-	opts := []describe.Option{
-		describe.WithStack(f.identity()), describe.WithParameters(in.values), describe.WithLookup(world), describe.WithFetcher(files),
-	}
-	for _, name := range append(in.previous, f.previous...) {
-		if name == "*" {
-			opts = append(opts, describe.WithPreviousValues())
-		} else {
-			opts = append(opts, describe.WithPreviousValues(name))
-		}
-	}
-	if len(tags) > 0 {
-		in.tags = tags
-	}
-	if in.tags != nil {
-		opts = append(opts, describe.WithTags(in.tags))
-	}
-	if in.policy.Exists() {
-		opts = append(opts, describe.WithStackPolicy(in.policy))
-	}
-	return opts, nil
-}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/describe/planfile"
+)
+
+// savePlan writes the plan to the file that --out names, if it names one.
+func (a *app) savePlan(ctx context.Context, plan *describe.Plan) error {
+	if a.out == "" {
+		return nil
+	}
+	// A slip such as "plan --out before.yaml after.yaml" must not cost a template.
+	if old, err := readFile(a.out); err == nil && len(old) > 0 {
+		if _, err := planfile.Unmarshal(ctx, old, nil); errors.Is(err, planfile.ErrNotAPlan) {
+			return fmt.Errorf("--out: %s exists and is not a saved plan, so it is left alone", a.out)
+		}
+	}
+	data, err := planfile.Marshal(ctx, plan, a.sealer())
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(a.out, data, 0o600)
+}
+
+func (a *app) loadPlan(ctx context.Context, name string) (*describe.Plan, error) {
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := planfile.Unmarshal(ctx, data, a.sealer())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return plan, nil
+}
