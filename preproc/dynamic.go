@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cfnset/cfnset/changeset/template"
@@ -47,6 +48,12 @@ func parseReference(service, body string, secret bool) (r intrinsic.Query, ok bo
 func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value, error), report func(error)) value.Value {
 	if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
+	}
+	if parts := v.Parts(); slices.ContainsFunc(parts, func(p value.Value) bool { return strings.Contains(p.Text(), referenceStart) }) {
+		for i, part := range parts { // those that lie wholly between unknowns need not wait for them
+			parts[i] = replaceReferences(part, resolve, report)
+		}
+		return value.Concat(parts...).Because(v.Causes()...)
 	}
 	text := v.Text()
 	if !strings.Contains(text, referenceStart) {
