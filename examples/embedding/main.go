@@ -27,7 +27,8 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	after, err := template.Parse("after.yaml", []byte(`Resources: {Jobs: {Type: AWS::SQS::Queue, Properties: {FifoQueue: true}}}`))
+	after, err := template.Parse("after.yaml",
+		[]byte(`Resources: {Jobs: {Type: AWS::SQS::Queue, Properties: {FifoQueue: true}}}`))
 	if err != nil {
 		return err
 	}

@@ -69,7 +69,7 @@ func (p *Plan) FailAt(address string) *Plan {
 		s.t.Fatalf("the rollback ends in %s:\n%s", s.state.Status, p.explain(err))
 	}
 	if diff := cmp.Diff(before, deployed(s.state), CmpOptions()); diff != "" {
-		s.t.Errorf("%v: the rollback from %s leaves the stack changed (-before +after):\n%s", p.Resource(address).Pos, address, diff)
+		s.t.Errorf("%v: the rollback leaves the stack changed (-before +after):\n%s", p.Resource(address).Pos, diff)
 	}
 	return p
 }

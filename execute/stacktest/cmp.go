@@ -72,7 +72,9 @@ func outlineOf(plan *describe.Plan) *outline {
 		if r.Deposed {
 			address += " (deposed)"
 		}
-		o.Changes[address] = outlineEntry{r.Type, r.MovedFrom, r.Action, r.Effect, r.Disposal(), r.Deferred != "", r.Imported, values}
+		o.Changes[address] = outlineEntry{
+			r.Type, r.MovedFrom, r.Action, r.Effect, r.Disposal(), r.Deferred != "", r.Imported, values,
+		}
 	}
 	for _, out := range plan.Root.Outputs {
 		o.Outputs[out.Name] = outlineEntry{Action: out.Action, Deferred: out.Deferred != "", Values: map[string][2]value.Value{

@@ -19,7 +19,8 @@ const maxCombinations = 4096
 // Rules refuse is left out. The test may be nil, to check only that each deploys.
 //
 // It logs and returns what no combination reached, as "file:line:column: ...": a condition that was never true or
-// never false, and a branch of an Fn::If that was never taken. Nested templates count, and disabled resources do not.
+// never false, and a branch of an Fn::If that was never taken. Nested templates count. An Fn::If is reached only in a
+// resource or an output that is enabled, and in a branch that is taken.
 func Each(t *testing.T, path string, test func(t *testing.T, s *Stack), opts ...Option) (unreached []string) {
 	t.Helper()
 	return each(t, path, opts, func(name string, p *Plan, err error) {

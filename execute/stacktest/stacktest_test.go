@@ -109,6 +109,16 @@ func TestSeveralStacks(t *testing.T) {
 	first.Destroy()
 }
 
+func TestStacksBesideOneInParallel(t *testing.T) {
+	first := stacktest.Deploy(t, app)
+	for range 4 {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			stacktest.Deploy(t, write(t, importer), stacktest.Beside(first)).Has("Alerts", `DisplayName: jobs-dev`)
+		})
+	}
+}
+
 func TestStubsAndPlaceholders(t *testing.T) {
 	t.Parallel()
 	shout := func(_ context.Context, req transform.Request) (value.Value, error) {
