@@ -233,3 +233,56 @@ func TestProvidersKeepToTheirAccountAndRegion(t *testing.T) {
 		}
 	}
 }
+
+func drive(c *fakeControl, op provider.Operation, req provider.Request) (provider.Result, error) {
+	return provider.Drive(c.t.Context(), route(c.Account, aws.ProviderConfig{}, req.Type).Provider, op, req, provider.DriveOptions{})
+}
+
+func TestPatchesOfNestedProperties(t *testing.T) {
+	c := newFakeControl(t)
+	c.resources["a"] = object{"Name": "a", "Serial": 7, "Login": object{"User": "u", "Realm": "default"}}
+	prior := yaml("{Name: a, Size: 1, Login: {User: u, Password: p, Seed: s}}")
+	result := must(drive(c, provider.OpUpdate, provider.Request{
+		Type: "Acme::Shop::Till", PhysicalID: "a", Attributes: []string{"Serial"},
+		PriorInputs: prior, Inputs: prior.With("Size", value.Int(2)),
+	}))
+	wantValue(t, "the patch", yaml("%s", c.patches[0]), yaml(`[
+		{op: add, path: /Size, value: 2}, {op: add, path: /Login, value: {User: u, Password: p, Realm: default}}]`))
+	wantValue(t, "the attributes", result.Outputs, yaml("{Serial: 7}"))
+}
+
+// After a crash the patch is worked out from a new read, and so differs from the one that the token was sent with.
+func TestAnUpdateThatIsSentAgainJoinsTheFirst(t *testing.T) {
+	c := newFakeControl(t)
+	c.resources["app"] = object{"LogGroupName": "app", "KmsKeyId": "k"}
+	req := provider.Request{
+		Type: "AWS::Logs::LogGroup", PhysicalID: "app", Token: provider.NewToken(),
+		PriorInputs: yaml("{LogGroupName: app, KmsKeyId: k}"), Inputs: yaml("{LogGroupName: app}"),
+	}
+	must(drive(c, provider.OpUpdate, req))
+	must(drive(c, provider.OpUpdate, req))
+	c.wantCalls("UPDATE app")
+}
+
+func TestAReadShowsOnlyWhatATemplateSays(t *testing.T) {
+	c := newFakeControl(t)
+	c.resources["app"] = yaml(`{LogGroupName: app, Arn: arn, KmsKeyId: null,
+		Tags: [{Key: "aws:x", Value: a}, {Key: team, Value: b}, {Key: foreign, Value: c}]}`).Plain().(object)
+	result := must(drive(c, provider.OpRead, provider.Request{
+		Type: "AWS::Logs::LogGroup", PhysicalID: "app", StackTags: map[string]string{"team": "b"},
+	}))
+	wantValue(t, "what was read", result.Properties, yaml("{LogGroupName: app, Tags: [{Key: foreign, Value: c}]}"))
+}
+
+func TestConnect(t *testing.T) {
+	f := newFake(t)
+	if want := "AWS account " + f.ID() + " in us-east-1, as " + f.Caller(); f.String() != want || f.ID() != "111122223333" {
+		t.Errorf("the account is %v", f.Account)
+	}
+	f.query("GetCallerIdentity", func(*http.Request) string { return queryError("ExpiredToken", "it has expired") })
+	_, err := aws.Connect(t.Context(), f.cfg)
+	wantError(t, err, "it has expired")
+	f.cfg.Region = ""
+	_, err = aws.Connect(t.Context(), f.cfg)
+	wantError(t, err, "no AWS region")
+}

@@ -69,6 +69,7 @@ func (x targets) held() string {
 }
 
 func TestDirectProvidersKeepTheContract(t *testing.T) {
+	t.Parallel()
 	a, cfg := moto(t)
 	x, y := newTargets(t, cfg), newTargets(t, cfg)
 	const record = "{Name: %s.%s.test, HostedZoneId: %s, TTL: 60, SetIdentifier: s, Weight: '1', Type: %s, ResourceRecords: [%s]}"

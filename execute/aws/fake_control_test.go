@@ -59,6 +59,11 @@ var fakeTypes = map[string]fakeType{
 		},
 	},
 	"AWS::RDS::DBCluster": {},
+	"Acme::Shop::Till": { // a type that only the registry knows
+		id: "Name", name: "Name", properties: map[string]string{"Name": "string", "Login": "object", "Size": "integer"},
+		createOnly: []string{"Name", "Login/Realm", "Login/Seed"}, writeOnly: []string{"Login/Password", "Login/Seed"},
+		made: func(object) object { return object{"Serial": 7} },
+	},
 }
 
 func (t fakeType) schema() string {

@@ -2,6 +2,7 @@ package aws_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -137,5 +138,35 @@ Resources: {Thing: {Type: Custom::Thing, Properties: {ServiceToken: !Ref Token, 
 	wantError(t, err, "SNS topic in us-east-1")
 	if fmt.Sprint(got) != "[Create Create Delete Create]" {
 		t.Errorf("the function got %v", got)
+	}
+}
+
+// The first call sends the request and is cut off, as by a crash. The second finds the answer waiting.
+func TestACustomResourceBehindATopicIsAskedOnce(t *testing.T) {
+	f, sent := newFake(t), 0
+	ctx, crash := context.WithCancel(t.Context())
+	f.query("Publish", func(r *http.Request) string {
+		wantValue(t, "the request's type", yaml("%s", r.FormValue("Message")).Get("RequestType"), value.String("Create"))
+		sent++
+		crash()
+		return ""
+	})
+	f.handle("HEAD /answers", func(http.ResponseWriter, *http.Request) {})
+	f.handle("DELETE /answers/token.response", func(http.ResponseWriter, *http.Request) {})
+	f.handle("GET /answers/token.response", func(w http.ResponseWriter, _ *http.Request) {
+		if sent == 0 {
+			http.Error(w, "<Error><Code>NoSuchKey</Code></Error>", http.StatusNotFound)
+			return
+		}
+		fmt.Fprint(w, `{"Status": "SUCCESS", "PhysicalResourceId": "id", "Data": {"Big": 12345678901234567890}}`)
+	})
+	p := route(f.Account, aws.ProviderConfig{Responses: "s3://answers"}, "Custom::Thing").Provider
+	req := provider.Request{Type: "Custom::Thing", Token: "token", Inputs: yaml("{ServiceToken: 'arn:aws:sns:us-east-1:1:topic'}")}
+	if _, err := provider.Drive(ctx, p, provider.OpCreate, req, provider.DriveOptions{}); !provider.Unsettled(err) {
+		t.Errorf("the first call: %v", err)
+	}
+	result := must(provider.Drive(t.Context(), p, provider.OpCreate, req, provider.DriveOptions{}))
+	if result.Outputs.Get("Big").Text() != "12345678901234567890" || sent != 1 {
+		t.Errorf("after %d requests the attributes are %v", sent, result.Outputs)
 	}
 }

@@ -97,7 +97,7 @@ func liveFake(t *testing.T) *fake {
 		name := pick(r, "root", "child")
 		return fmt.Sprintf("<Stacks><member><StackName>%s</StackName><StackId>%s</StackId><StackStatus>CREATE_COMPLETE</StackStatus>"+
 			"<Parameters>%s%s</Parameters><Outputs><member><OutputKey>Name</OutputKey><OutputValue>hunter2</OutputValue></member></Outputs>"+
-			"</member></Stacks>", name, id(name), parameter("Name", "****", ""),
+			"<Tags><member><Key>team</Key><Value>a</Value></member></Tags></member></Stacks>", name, id(name), parameter("Name", "****", ""),
 			pick(r, parameter("Image", "/image", "<ResolvedValue>then</ResolvedValue>"), parameter("Other", "****", "")))
 	})
 	f.query("GetTemplate", func(r *http.Request) string {

@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -203,4 +204,15 @@ func TestABucketInAnotherRegion(t *testing.T) {
 	if _, signed, err := f.Fetcher(nil).Fetch(t.Context(), "", value.String("s3://far/a.yaml")); !strings.Contains(string(signed), "/ap-south-1/") {
 		t.Errorf("the request was signed as %s: %v", signed, err)
 	}
+}
+
+func TestZonesHeedTheEndpointSetForEC2(t *testing.T) {
+	all, ec2 := newFake(t), newFake(t)
+	ec2.handle("DescribeSubnets", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "<R><subnetSet><item><availabilityZone>a</availabilityZone></item></subnetSet></R>")
+	})
+	t.Setenv("AWS_ENDPOINT_URL_EC2", *ec2.cfg.BaseEndpoint)
+	all.cfg.ConfigSources = []any{config.EnvConfig{}}
+	got := must(must(aws.Connect(t.Context(), all.cfg)).Lookup().Lookup(t.Context(), intrinsic.Query{Kind: intrinsic.QueryZones}))
+	wantValue(t, "the list", got, value.Strings("a"))
 }

@@ -204,3 +204,19 @@ func TestSealer(t *testing.T) {
 		t.Errorf("under a key that is not in KMS: %v", err)
 	}
 }
+
+func TestAConflictInS3IsRetried(t *testing.T) {
+	_, cfg := moto(t)
+	var puts atomic.Int32
+	busy := through(t, cfg, func(r *http.Request, send clientFunc) (*http.Response, error) {
+		if r.Method != http.MethodPut || !strings.HasSuffix(r.URL.Path, "head.json") || puts.Add(1)%2 == 0 {
+			return send(r)
+		}
+		body := strings.NewReader("<Error><Code>ConditionalRequestConflict</Code></Error>")
+		return &http.Response{StatusCode: http.StatusConflict, Header: http.Header{}, Body: io.NopCloser(body)}, nil
+	})
+	ctx, b := t.Context(), backend(t, busy, newBucket(t, cfg), 0)
+	l := must(b.Lock(ctx, "a"))
+	succeed(t, l.Write(ctx, "journal", []byte("1")), l.Append(ctx, "journal", []byte("2")), l.Unlock(ctx))
+	holds(t, b, "12")
+}
