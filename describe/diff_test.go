@@ -246,6 +246,19 @@ Resources:
 	}
 }
 
+func TestOnlyNewOdditiesOfTheFileAreWarnedOf(t *testing.T) {
+	plan, err := diffEdit(t, `«|Description: moves every line down»
+Resources:
+  A: {Type: "AWS::SNS::Topic", Properties: {DisplayName: a, DisplayName: b}}
+  B: {Type: "AWS::SNS::Topic", Properties: {«|DisplayName: a, »DisplayName: b}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if w := plan.Warnings; len(w) != 1 || w[0].Code != describe.CodeTemplate || w[0].Pos.Line != 4 {
+		t.Errorf("warnings = %v, want one for line 4", w)
+	}
+}
+
 func TestParameterOptions(t *testing.T) {
 	const edit = `
 Parameters: {Name: {Type: String, Default: a, AllowedValues: [a, b]}}

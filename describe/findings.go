@@ -32,9 +32,7 @@ func Codes() []string {
 
 // settleFaults turns the after side's faults into errors, but for those that the before side has too.
 func (s *stackPlanner) settleFaults() {
-	for _, d := range s.stack.Template.Warnings() {
-		s.warn(CodeTemplate, s.addressOf(d), d)
-	}
+	s.warnOfOddities()
 	if len(s.faults) == 0 {
 		return
 	}
@@ -48,6 +46,36 @@ func (s *stackPlanner) settleFaults() {
 		}
 	}
 	s.sortFaults(s.faults, had)
+}
+
+// warnOfOddities passes on the reader's warnings about lines that the edit brings in.
+func (s *stackPlanner) warnOfOddities() {
+	before, after := s.stack.Before.Template().Warnings(), s.stack.Template.Warnings()
+	message := func(d *template.Diagnostic) string { return d.Message }
+	if len(before) > 0 && len(surplus(before, after, message)) == 0 {
+		return // and so spare the cost of quoting lines
+	}
+	for _, d := range surplus(before, after, func(d *template.Diagnostic) string {
+		if len(before) == 0 || d.Pos.Source == nil || d.Pos.Source.Excerpt == nil {
+			return d.Message
+		}
+		return d.Message + strings.TrimSpace(d.Pos.Source.Excerpt(d.Pos.Line))
+	}) {
+		s.warn(CodeTemplate, s.addressOf(d), d)
+	}
+}
+
+// surplus returns those of after for which before has none with the same key left.
+func surplus(before, after []*template.Diagnostic, key func(*template.Diagnostic) string) []*template.Diagnostic {
+	left := map[string]int{}
+	for _, d := range before {
+		left[key(d)]++
+	}
+	return slices.DeleteFunc(slices.Clone(after), func(d *template.Diagnostic) bool {
+		k := key(d)
+		left[k]--
+		return left[k] >= 0
+	})
 }
 
 // sortFaults makes a warning of each fault that is among those had, and returns how many others are errors.

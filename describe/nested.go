@@ -147,6 +147,7 @@ func (s *stackPlanner) planChild(r *Resource) {
 	if old.err == nil && next.err == nil {
 		if old.side != nil && next.side != nil {
 			next.side.Identity = old.side.Identity
+			next.side.blame(r.Changes)
 		}
 		if old.side != nil || next.side != nil {
 			s.checkPassed(r, next.side)
@@ -173,6 +174,21 @@ func (s *stackPlanner) planChild(r *Resource) {
 			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url, Effect: schema.EffectUnknown, Reason: reason,
 			Causes: []value.Cause{{Kind: value.CauseLookup, Name: "the nested template", Pos: r.Pos}},
 		}}
+	}
+}
+
+// blame gives the parameters that a parent passes down the causes of its changes to them, edits included.
+func (s *side) blame(changes []Change) {
+	for _, c := range changes {
+		switch {
+		case len(c.Path) < 2 || c.Path[0] != "Properties" || c.Path[1] != "Parameters":
+		case len(c.Path) > 2:
+			s.given[c.Path[2]] = s.given[c.Path[2]].Because(c.Causes...)
+		default:
+			for name, v := range s.given {
+				s.given[name] = v.Because(c.Causes...)
+			}
+		}
 	}
 }
 

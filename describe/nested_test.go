@@ -86,6 +86,19 @@ func TestNestedStacks(t *testing.T) {
 	}
 }
 
+func TestCauseInAChildLeadsBackToTheParent(t *testing.T) {
+	plan, err := diffFiles(t, map[string]string{
+		"root.yaml": keep + "A: " + stackOf("fence.yaml", "Parameters: {Vpc: «vpc-1|vpc-2»}"), "fence.yaml": fence,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "parameter Vpc:2 (edit Properties.Parameters.Vpc:4)"
+	if got := causeText(plan.Resource("A/Fence").Changes[0].Causes); got != want {
+		t.Errorf("causes = %q, want %q", got, want)
+	}
+}
+
 func TestRunawayNestingIsRefused(t *testing.T) {
 	_, err := diffFiles(t, map[string]string{"root.yaml": keep + "A: " + stackOf("a.yaml", ""), "a.yaml": keep + "A: " + stackOf("root.yaml", "")})
 	if !errors.Is(err, describe.ErrRecursiveStack) {

@@ -9,10 +9,14 @@ import (
 var condition = &Func{
 	Name: "Condition", Usage: "the name of a condition", Lazy: true,
 	Apply: func(env Env, args []value.Value) (value.Value, error) {
-		if !args[0].IsScalar() {
+		name := args[0]
+		if inner := name.Get("Condition"); inner.Exists() { // as the SAM transform sometimes writes it
+			name = inner
+		}
+		if !name.IsScalar() {
 			return value.Value{}, ErrUsage
 		}
-		return env.Condition(args[0].Text())
+		return env.Condition(name.Text())
 	},
 }
 

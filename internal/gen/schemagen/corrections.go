@@ -109,11 +109,12 @@ func (c *checker) setFlags(words []string) {
 		"shared-name": &t.SharedName, "ref-moves": &t.RefMoves,
 	}
 	for _, word := range words {
+		word, negated := strings.CutPrefix(word, "not-")
 		if flags[word] == nil {
 			c.missing("flag", word)
 			continue
 		}
-		*flags[word] = true
+		*flags[word] = !negated
 	}
 }
 

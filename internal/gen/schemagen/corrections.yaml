@@ -1,7 +1,7 @@
 # What the two packages lack or get wrong, from AWS's Template Reference. Type names leave out "AWS::".
 # Generation fails on an entry that names nothing.
 #
-#   is                              flags of schema.Type
+#   is                              flags of schema.Type; not-FLAG takes one away
 #   replace, conditional            properties that are create-only, or conditionally so
 #   interrupt, fixed                properties whose change interrupts service, or fails
 #   extra, secret                   string properties that both packages lack; properties that hold a secret
@@ -76,7 +76,7 @@ DSQL::Cluster: {is: [stateful]}
 DirectoryService::MicrosoftAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
 DirectoryService::SimpleAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
 DocDB::DBCluster: {is: [snapshots, outside-cloud-control]}
-DocDB::DBInstance: {is: [outside-cloud-control]}
+DocDB::DBInstance: {is: [outside-cloud-control, not-stateful]} # its cluster holds the data
 DocDBElastic::Cluster: {is: [stateful]}
 DynamoDB::GlobalTable:
   moves: {StreamArn: [StreamSpecification]}
@@ -205,7 +205,7 @@ MSK::ServerlessCluster: {is: [stateful]}
 MWAA::Environment: {replace: [NetworkConfiguration]}
 MemoryDB::Cluster: {is: [stateful], stable: [ClusterEndpoint.Address, ClusterEndpoint.Port]}
 Neptune::DBCluster: {is: [snapshots], moves: {Port: [DBPort]}}
-Neptune::DBInstance: {interrupt: [DBInstanceClass]}
+Neptune::DBInstance: {is: [not-stateful], interrupt: [DBInstanceClass]} # its cluster holds the data
 NeptuneGraph::Graph: {is: [stateful]}
 NetworkManager::CoreNetwork: {permissions: {}}
 OpenSearchServerless::Collection: {is: [stateful]}
