@@ -31,7 +31,7 @@ type Drift struct {
 	Applied *state.Resource // its record before it was read
 	Status  DriftStatus
 	Reason  string // why it was not checked
-	// Changes lead from what was last applied to what is there now. Effect is that of putting one right.
+	// Changes lead from what was last applied to what is there now. The resource's own Changes put them right.
 	Changes []Change
 	// Unchecked lists the places that were read in another form, which the service may or may not mean the same by.
 	Unchecked []value.Path
@@ -177,7 +177,7 @@ func (p *planner) explainDrift(r *Resource) {
 	if d.Status == Deleted {
 		r.Causes = []value.Cause{d.cause(nil)}
 	}
-	if d.Status == Deleted || len(r.Changes) == 0 {
+	if d.Status == Deleted || r.After == nil {
 		return
 	}
 	edits := r.Schema.Diff(d.Applied.Inputs, r.After.Definition)

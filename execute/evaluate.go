@@ -225,21 +225,3 @@ func reasonOf(err error) string {
 	}
 	return d.Message
 }
-
-// holds reports whether all that is known in the planned value is so in the actual one.
-func holds(planned, actual value.Value) bool {
-	if planned.Known() {
-		return value.Equal(planned, actual)
-	}
-	for key, member := range planned.Fields() {
-		if !holds(member, actual.Get(key)) {
-			return false
-		}
-	}
-	for i, item := range planned.Items() {
-		if planned.Len() == actual.Len() && !holds(item, actual.Index(i)) { // else items were dropped, and the rest moved
-			return false
-		}
-	}
-	return true
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/internal/journal"
+	"github.com/cfnset/cfnset/execute/internal/props"
 	"github.com/cfnset/cfnset/execute/provider"
 	"github.com/cfnset/cfnset/internal/stackpolicy"
 	"github.com/cfnset/cfnset/preproc"
@@ -112,7 +113,7 @@ func (d *deployment) resource(s *step, r *preproc.Resource) error {
 		return d.interrupt(err)
 	case err != nil:
 		return err
-	case plan.Properties.Exists() && !holds(plan.Properties, want.Inputs.Properties):
+	case plan.Properties.Exists() && !props.Holds(plan.Properties, want.Inputs.Properties):
 		return unplanned("other properties")
 	case plan.Child != nil:
 		return d.nested(s, want, plan)
@@ -128,7 +129,7 @@ func (d *deployment) conclude(staying []string) error {
 		return err
 	}
 	for _, out := range outputs {
-		if planned := d.target.Outputs.Get(out.Name); planned.Exists() && !holds(planned, out.Value) {
+		if planned := d.target.Outputs.Get(out.Name); planned.Exists() && !props.Holds(planned, out.Value) {
 			return because(ErrUnplanned, "The output %s is not what the plan announced. Plan again.", out.Name)
 		}
 	}

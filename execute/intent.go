@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
 	"github.com/cfnset/cfnset/execute/provider"
+	"github.com/cfnset/cfnset/internal/conceal"
 	"github.com/cfnset/cfnset/intrinsic"
 )
 
@@ -100,48 +102,24 @@ var later = value.Unknown(value.Origin{Kind: value.OriginResource, Name: "later"
 // hide marks the secrets among a resource's properties.
 func hide(r *describe.Resource, properties value.Value) value.Value {
 	if r.Child != nil {
-		return hidePassed(properties, r.Child.Template)
+		return conceal.Passed(properties, r.Child.Template)
 	}
 	return r.Schema.MarkSecrets(properties)
 }
 
 // templateOf returns the template to store, with the secrets that are written out in it marked.
 func templateOf(s *describe.Stack) *template.Template {
-	edited := map[string]value.Value{}
+	planned, others := map[string]*describe.Resource{}, schema.AWS()
 	for _, r := range s.Resources {
-		if r.After == nil {
-			continue
-		}
-		written := r.After.Source.Get("Properties")
-		if marked := literals(written, hide(r, written)); marked != written {
-			edited[r.LogicalID] = r.After.Source.With("Properties", marked)
+		if r.After != nil {
+			planned[r.LogicalID] = r
 		}
 	}
-	if len(edited) == 0 {
-		return s.Template
-	}
-	return s.Template.With(s.Template.Root().With("Resources", s.Template.Section("Resources").Rewrite(
-		func(id string, source value.Value) value.Value {
-			if marked, ok := edited[id]; ok {
-				return marked
-			}
-			return source
-		})))
-}
-
-// literals returns written with the marks of marked, except on function calls, which only say where a secret is.
-func literals(written, marked value.Value) value.Value {
-	if written == marked || written.Len() == 0 {
-		return marked
-	} else if isBuiltIn(written.Field(0).Key) {
-		return written
-	}
-	i := -1
-	return written.Rewrite(func(key string, member value.Value) value.Value {
-		if i++; written.Kind() == value.KindList {
-			return literals(member, marked.Index(i))
+	return conceal.Template(s.Template, func(id, resourceType string, written value.Value) value.Value {
+		if r := planned[id]; r != nil {
+			return hide(r, written)
 		}
-		return literals(member, marked.Get(key))
+		return conceal.ByType(others, resourceType, written) // its condition is false
 	})
 }
 

@@ -3,16 +3,14 @@ package execute
 import (
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/cfnset/cfnset/changeset/state"
-	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/internal/journal"
 	"github.com/cfnset/cfnset/execute/provider"
+	"github.com/cfnset/cfnset/internal/conceal"
 	"github.com/cfnset/cfnset/internal/stackpolicy"
-	"github.com/cfnset/cfnset/preproc"
 )
 
 const (
@@ -22,7 +20,7 @@ const (
 
 // nested deploys a nested stack. One that the plan leaves unchanged has its records brought up to date in silence.
 func (d *deployment) nested(s *step, want state.Resource, plan planned) error {
-	want.Inputs.Properties = hidePassed(want.Inputs.Properties, plan.Child.Header.Template)
+	want.Inputs.Properties = conceal.Passed(want.Inputs.Properties, plan.Child.Header.Template)
 	s.properties = want.Inputs.Properties
 	object, aloud := d.member(d.sc, s.logicalID), plan.Action != ""
 	var before *state.Resource
@@ -126,17 +124,4 @@ func childHeader(planned, parent *state.Stack, properties value.Value) *state.St
 
 func childFailed(child scope, done string) error {
 	return because(nil, "Embedded stack %s was not successfully %s: %s", child.Stack.ID, done, child.Stack.StatusReason)
-}
-
-// hidePassed marks the values that a nested stack's properties pass to the NoEcho parameters of its template.
-func hidePassed(properties value.Value, child *template.Template) value.Value {
-	noEcho := preproc.NoEcho(child)
-	return properties.Rewrite(func(property string, v value.Value) value.Value {
-		return v.Rewrite(func(name string, passed value.Value) value.Value {
-			if property == "Parameters" && slices.Contains(noEcho, name) {
-				return passed.Secret()
-			}
-			return passed
-		})
-	})
 }

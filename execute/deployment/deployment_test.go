@@ -356,7 +356,7 @@ Outputs: {Id: {Value: !Ref B, Export: {Name: !Ref AWS::StackName}}}`, "In="+from
 }
 
 // BenchmarkPlan compares 100 stacks of 100 resources, each importing from the one before so that none can be planned
-// beside another, with the sum of their separate plans. Both sides load the state.
+// beside another, with the sum of their separate plans. Both sides load the state and keep the plans.
 func BenchmarkPlan(b *testing.B) {
 	var stacks []deployment.Stack
 	for i := range 100 {
@@ -372,16 +372,17 @@ func BenchmarkPlan(b *testing.B) {
 	}
 	slices.Reverse(stacks)
 	s := newSite(b)
-	exports := preproc.Account{Exports: map[string]string{}}
+	exports, providers := preproc.Account{Exports: map[string]string{}}, s.cloud.Registry()
 	compare := func(b *testing.B) {
 		var together, apart time.Duration
 		for b.Loop() {
 			start := time.Now()
 			s.plan(stacks...)
 			middle := time.Now()
-			for _, one := range stacks {
-				must(describe.Deploy(b.Context(), must(s.store.Load(b.Context(), one.Name)), one.Template, describe.WithLookup(exports),
-					describe.WithSchemas(s.cloud.Registry()), describe.WithStack(state.Identity{Name: one.Name})))
+			plans := make([]*describe.Plan, len(stacks))
+			for i, one := range stacks {
+				plans[i] = must(describe.Deploy(b.Context(), must(s.store.Load(b.Context(), one.Name)), one.Template,
+					describe.WithLookup(exports), describe.WithSchemas(providers), describe.WithStack(state.Identity{Name: one.Name})))
 			}
 			together, apart = together+middle.Sub(start), apart+time.Since(middle)
 		}

@@ -6,12 +6,16 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/execute/internal/journal"
@@ -106,16 +110,19 @@ func (s *Store) List(ctx context.Context) ([]*state.Stack, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stacks []*state.Stack
-	for _, name := range names {
-		stack, err := s.Load(ctx, name)
-		if err != nil {
-			return nil, err
-		} else if stack != nil {
-			stacks = append(stacks, stack)
-		}
+	stacks, errs := make([]*state.Stack, len(names)), make([]error, len(names))
+	var loading errgroup.Group
+	loading.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		loading.Go(func() error {
+			stacks[i], errs[i] = s.Load(ctx, name)
+			return errs[i]
+		})
 	}
-	return stacks, nil
+	if loading.Wait() != nil {
+		return nil, cmp.Or(errs...) // the first by name, not by time
+	}
+	return slices.DeleteFunc(stacks, func(stack *state.Stack) bool { return stack == nil }), nil
 }
 
 func (s *Store) names(ctx context.Context) ([]string, error) {
