@@ -24,7 +24,10 @@ func halfApplied(r *Resource, others []Change) []Change {
 	attempted := schema.Definition{Properties: r.Prior.Attempted}
 	for _, c := range r.Schema.Diff(attempted, schema.Definition{Properties: r.After.Properties}) {
 		if !slices.ContainsFunc(others, func(other Change) bool { return slices.Equal(other.Path, c.Path) }) {
-			c.Certain, c.Effect = false, min(c.Effect, schema.EffectInterruption)
+			// It goes back in place, unless its handler decides otherwise.
+			if c.Certain = false; r.Schema == nil || !r.Schema.Custom {
+				c.Effect = min(c.Effect, schema.EffectInterruption)
+			}
 			c.Reason = "an update that failed may have changed it"
 			c.Causes = []value.Cause{{Kind: value.CauseDrift, Name: r.Address, Pos: r.Pos}}
 			changes = append(changes, c)

@@ -1,6 +1,7 @@
 package execute_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -121,7 +122,13 @@ func (h *history) sabotage(plan *describe.Plan) (faulty bool) {
 		r := changes[i]
 		// A second fault could deny what the first one let happen, and then nothing could know.
 		changes = slices.DeleteFunc(changes, func(other *describe.Resource) bool { return other.LogicalID == r.LogicalID })
-		fault := sim.Fault{LogicalID: r.LogicalID, Times: 1 + h.IntN(2), Skip: h.IntN(4) / 3}
+		fault := sim.Fault{LogicalID: r.LogicalID, Times: 1 + h.IntN(2)}
+		if spared := ""; h.IntN(4) == 0 { // the first call succeeds, however often it is sent, and a later one fails
+			fault.When = func(req provider.Request) bool {
+				spared = cmp.Or(spared, req.Token)
+				return req.Token != spared
+			}
+		}
 		switch h.IntN(7) {
 		case 0:
 			fault.Err = provider.Throttling
@@ -244,7 +251,8 @@ func (h *history) checkInventory() {
 
 func (h *history) isRetained(r sim.Resource) bool {
 	for id := range h.retained {
-		if parts := strings.Split(id, "/"); id == r.PhysicalID || len(parts) == 3 && strings.HasPrefix(r.Stack.Name, parts[1]) {
+		parts := strings.Split(id, "/") // of a stack's id
+		if id == r.PhysicalID || id == r.Ref.Text() || len(parts) == 3 && strings.HasPrefix(r.Stack.Name, parts[1]) {
 			return true
 		}
 	}
