@@ -20,6 +20,8 @@ var condition = &Func{
 	},
 }
 
+var never = value.Bool(false)
+
 var ifFunc = &Func{
 	Name: "Fn::If", Usage: "[condition name, value if true, value if false]", MinArgs: 3, MaxArgs: 3, Lazy: true,
 	Apply: func(env Env, args []value.Value) (value.Value, error) {
@@ -27,13 +29,16 @@ var ifFunc = &Func{
 		if err != nil {
 			return value.Value{}, err
 		}
-		yes, no := env.Branch(args[1], test), env.Branch(args[2], Not(test))
-		// A condition's secret mark stays behind: which resources exist shows its value anyway.
-		if truth, known := test.Bool(); known && truth {
-			return yes.Because(test.Causes()...), nil
-		} else if known {
-			return no.Because(test.Causes()...), nil
+		if truth, known := test.Bool(); known {
+			taken, other := args[1], args[2]
+			if !truth {
+				taken, other = other, taken
+			}
+			env.Branch(other, never)
+			// A condition's secret mark stays behind: which resources exist shows its value anyway.
+			return env.Eval(taken).Because(test.Causes()...), nil
 		}
+		yes, no := env.Branch(args[1], test), env.Branch(args[2], Not(test))
 		if call, ok := test.Call(); ok && call.Func == "Fn::Not" {
 			test, yes, no = Not(test), no, yes
 		}

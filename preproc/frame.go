@@ -62,8 +62,8 @@ func (f *frame) Eval(expr value.Value) value.Value {
 		return f.call(call.Key, call.Value, expr)
 	}
 	return expr.Rewrite(func(key string, member value.Value) value.Value {
-		if strings.HasPrefix(key, "Fn::ForEach::") {
-			return member // its variables mean nothing until it is expanded
+		if member.Len() == 0 || strings.HasPrefix(key, template.ForEachPrefix) { // a loop means nothing until it is expanded
+			return member
 		}
 		return f.Eval(member)
 	})

@@ -7,6 +7,8 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // table has one line for each type, sorted by name, as [Type.Record] writes it. Lines that start with "#" come first.
@@ -49,7 +51,7 @@ func (s *awsSource) Lookup(resourceType string) (*Type, bool) {
 	}
 	facts, shapes, _ := strings.Cut(record, "\t")
 	t := &Type{Properties: decodeShapes(shapes)}
-	if err := json.Unmarshal([]byte(facts), t); err != nil {
+	if err := jsonv2.Unmarshal([]byte(facts), t); err != nil {
 		panic(fmt.Sprintf("schema: the embedded record of %s is damaged: %v", name, err))
 	}
 	t.Name = resourceType
@@ -60,7 +62,11 @@ func (s *awsSource) Lookup(resourceType string) (*Type, bool) {
 // findRecord bisects the table's bytes, so that a look-up reads a dozen lines and nothing is built at start-up.
 func findRecord(name string) (record string, ok bool) {
 	for rest := table; rest != ""; {
-		start := strings.LastIndexByte(rest[:len(rest)/2], '\n') + 1
+		// Searching forwards is many times faster than backwards, and lines are long.
+		start := len(rest)/2 + strings.IndexByte(rest[len(rest)/2:], '\n') + 1
+		if start == len(rest) {
+			start = 0
+		}
 		line, later, _ := strings.Cut(rest[start:], "\n")
 		key, record, isRecord := strings.Cut(line, "\t")
 		switch {

@@ -86,6 +86,6 @@ func ParseJSON(data []byte, source *Source, repeated func(Field)) (Value, error)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
-	read := r.text[:min(int(offset), len(r.text))]
+	read := string(data[:min(int(offset), len(data))])
 	return Value{}, &SyntaxError{Pos{source, strings.Count(read, "\n") + 1, len(read) - strings.LastIndexByte(read, '\n')}, err}
 }

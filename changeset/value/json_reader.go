@@ -9,16 +9,17 @@ import (
 	"github.com/cfnset/cfnset/internal/limits"
 )
 
-// jsonReader builds values from tokens. Strings are slices of one copy of the text and nodes come from slabs,
-// because allocation would otherwise cost more than parsing.
+// jsonReader builds values from tokens. Nodes, members and strings come from slabs, because allocation would
+// otherwise cost more than parsing.
 type jsonReader struct {
 	dec      *jsontext.Decoder
-	text     string
+	text     []byte
 	source   *Source
 	repeated func(Field)
 
 	nodes   []node
 	fields  []Field
+	texts   strings.Builder
 	pending []Field // the members of the containers that are open
 	count   int
 
@@ -27,7 +28,7 @@ type jsonReader struct {
 
 func newJSONReader(data []byte, source *Source, repeated func(Field)) *jsonReader {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	return &jsonReader{dec: dec, text: string(data), source: source, repeated: repeated, line: 1}
+	return &jsonReader{dec: dec, text: data, source: source, repeated: repeated, line: 1}
 }
 
 // slab returns how many nodes or fields to allocate at once: few for a short text.
@@ -45,7 +46,7 @@ func (r *jsonReader) newNode(length int) *node {
 	}
 	start := int(r.dec.InputOffset()) - length
 	for {
-		i := strings.IndexByte(r.text[r.scanned:start], '\n')
+		i := bytes.IndexByte(r.text[r.scanned:start], '\n')
 		if i < 0 {
 			break
 		}
@@ -63,18 +64,20 @@ func (r *jsonReader) scalar() (text string, length int, err error) {
 	if err != nil {
 		return "", 0, err
 	}
-	end := int(r.dec.InputOffset())
+	length = len(raw)
 	switch {
 	case raw[0] != '"':
-		text = r.text[end-len(raw) : end]
 	case bytes.IndexByte(raw, '\\') < 0:
-		text = r.text[end-len(raw)+1 : end-1]
+		raw = raw[1 : length-1]
 	default:
-		var unquoted []byte
-		unquoted, err = jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
-		text = string(unquoted)
+		raw, err = jsontext.AppendUnquote(make([]byte, 0, length), raw)
 	}
-	return text, len(raw), err
+	if r.texts.Cap()-r.texts.Len() < len(raw) {
+		r.texts.Reset()
+		r.texts.Grow(max(len(raw), 32*r.slab()))
+	}
+	r.texts.Write(raw)
+	return r.texts.String()[r.texts.Len()-len(raw):], length, err
 }
 
 // value reads the next value into n, which a map's member brings along to stand where its key does.

@@ -55,7 +55,7 @@ func (v Value) Pos() Pos {
 // At returns v at another position.
 func (v Value) At(p Pos) Value {
 	if v.n == nil {
-		return v
+		return Value{}
 	}
 	n := *v.n
 	n.source, n.line, n.column = p.Source, int32(p.Line), int32(p.Column)
