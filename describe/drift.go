@@ -192,11 +192,13 @@ func (p *planner) explainDrift(r *Resource) {
 		if !slices.ContainsFunc(edits, func(edit Change) bool { return overlap(edit.Path, c.Path) }) {
 			c.Causes = nil
 		}
-		if c.Causes = append([]value.Cause{d.cause(c.Path)}, c.Causes...); c.Effect >= schema.EffectMayReplace && r.May(Replace) {
+		if c.Causes = append([]value.Cause{d.cause(c.Path)}, c.Causes...); c.Effect >= schema.EffectMayReplace &&
+			r.May(Replace) {
 			p.result.Warnings = append(p.result.Warnings, Warning{
 				Code: CodeDriftReplaces, Address: r.Address, Pos: r.Pos,
-				Message: fmt.Sprintf("%v of %s was changed outside, and may not be changed back in place", c.Path[1:], r.Address),
-				Fix:     "to keep the resource, give the template the value that it has now",
+				Message: fmt.Sprintf("%v of %s was changed outside, and may not be changed back in place",
+					c.Path[1:], r.Address),
+				Fix: "to keep the resource, give the template the value that it has now",
 			})
 		}
 	}

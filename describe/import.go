@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,9 @@ import (
 
 // ErrImport is an import that cannot be made.
 var ErrImport = errors.New("cannot import")
+
+// CodeImportUnchecked warns that some properties of an imported resource cannot be compared with the template's.
+const CodeImportUnchecked = "import-unchecked"
 
 // Finder reads an existing resource that is to stand for wanted in a stack. Of the record, it gives the ids, the
 // outputs and the properties.
@@ -41,7 +45,8 @@ func (p *planner) checkImports() error {
 		case !p.strict || p.result.Mode != ModeNormal:
 			return fmt.Errorf("%w %s: only a plan that deploys a stack can", ErrImport, a.address)
 		case p.deployed != nil && p.deployed.Status.Failed(): // a rollback would delete what it does not know
-			return fmt.Errorf("%w %s: the stack is in %s; finish or roll back that operation first", ErrImport, a.address, p.deployed.Status)
+			return fmt.Errorf("%w %s: the stack is in %s; finish or roll back that operation first",
+				ErrImport, a.address, p.deployed.Status)
 		case seen[a.address]:
 			return fmt.Errorf("%w %s twice", ErrImport, a.address)
 		}
@@ -85,10 +90,12 @@ func (s *stackPlanner) find(find Finder, after *preproc.Resource) (made bool, _ 
 	record.LogicalID, record.Type, record.URN = after.LogicalID, after.Type, state.URN(s.old.ID, after.LogicalID)
 	record.Status, record.Dependencies = state.ImportComplete, after.Dependencies
 	record.Inputs = schema.Definition{
-		Metadata: ifKnown(after.Metadata), CreationPolicy: ifKnown(after.CreationPolicy), UpdatePolicy: ifKnown(after.UpdatePolicy),
+		Metadata: ifKnown(after.Metadata), CreationPolicy: ifKnown(after.CreationPolicy),
+		UpdatePolicy: ifKnown(after.UpdatePolicy),
 	}
-	properties, _ := actual.Properties(t, t.MarkSecrets(after.Properties), found.Inputs.Properties, nil)
+	properties, unchecked := actual.Properties(t, t.MarkSecrets(after.Properties), found.Inputs.Properties, nil)
 	record.Inputs.Properties = properties.WithoutCauses()
+	s.warnUnchecked(after, t, unchecked)
 	// Until an update succeeds, the deployed template lacks the resource, and nothing may delete it for that.
 	record.DeletionPolicy, record.UpdateReplacePolicy = state.PolicyRetain, state.PolicyRetain
 	before := fromRecord(record, after.Source)
@@ -96,6 +103,29 @@ func (s *stackPlanner) find(find Finder, after *preproc.Resource) (made bool, _ 
 	s.old.stored.Resources = append(s.old.stored.Resources, record)
 	s.old.recorded[record.LogicalID], s.old.resources[record.LogicalID] = record, before
 	return true, nil
+}
+
+// warnUnchecked names the properties of an import that are taken to be as the template has them.
+func (s *stackPlanner) warnUnchecked(r *preproc.Resource, t *schema.Type, unchecked []value.Path) {
+	var names []string
+	for _, path := range unchecked {
+		names = append(names, pathName(path))
+	}
+	for _, pattern := range cmp.Or(t, &schema.Type{}).WriteOnly {
+		for _, v := range schema.Select(r.Properties, pattern) {
+			if v.Known() {
+				names = append(names, pattern.String())
+			}
+		}
+	}
+	if names != nil {
+		s.result.Warnings = append(s.result.Warnings, Warning{
+			Code: CodeImportUnchecked, Address: s.prefix + r.LogicalID, Pos: r.Source.Pos(),
+			Message: "a read cannot confirm " + someOf(slices.Compact(names)) +
+				", which the import takes to be as the template says",
+			Fix: "make sure that the resource really has these values",
+		})
+	}
 }
 
 func ifKnown(v value.Value) value.Value {

@@ -81,7 +81,8 @@ func (o *operation) read(in *state.Stack, r *state.Resource, alsoSecret value.Va
 		return nil, errors.New("its provider cannot read")
 	}
 	req.Inputs, req.Token, req.Attributes = req.PriorInputs, provider.NewToken(), slices.Collect(r.Outputs.Keys())
-	result, err := provider.Drive(o.ctx, p, provider.OpRead, req, provider.DriveOptions{Attempts: o.attempts, Backoff: o.backoff})
+	result, err := provider.Drive(o.ctx, p, provider.OpRead, req, provider.DriveOptions{Attempts: o.attempts,
+		Backoff: o.backoff})
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,9 @@ func (r *reader) plan(saved *plan) *describe.Plan {
 			}
 		}),
 		Warnings: each(saved.Warnings, func(w warning) describe.Warning {
-			return describe.Warning{Code: w.Code, Address: w.Address, Pos: r.position(w.At), Message: w.Message, Fix: w.Fix, Details: w.Details}
+			return describe.Warning{
+				Code: w.Code, Address: w.Address, Pos: r.position(w.At), Message: w.Message, Fix: w.Fix, Details: w.Details,
+			}
 		}),
 		Assumptions: each(saved.Assumptions, func(a assumption) describe.Assumption {
 			return describe.Assumption{Kind: a.Kind, Subject: a.Subject, Message: a.Message, Pos: r.position(a.At)}
@@ -92,7 +94,8 @@ func (r *reader) tables(saved *plan) {
 	r.shapes = each(saved.Shapes, func(shape) *schema.Shape { return new(schema.Shape) })
 	for i, s := range saved.Shapes {
 		*r.shapes[i] = schema.Shape{
-			Kind: s.Kind, Fields: r.fields(s.Fields), Required: s.Required, Element: entry(r, r.shapes, s.Element), Unordered: s.Unordered,
+			Kind: s.Kind, Fields: r.fields(s.Fields), Required: s.Required, Element: entry(r, r.shapes, s.Element),
+			Unordered: s.Unordered,
 		}
 	}
 	r.types = each(saved.Types, func(f facts) *schema.Type {
@@ -149,9 +152,11 @@ func (r *reader) stack(saved *stack, address string, prior *state.Stack) *descri
 	})
 	s.Outputs = each(saved.Outputs, func(o output) *describe.Output {
 		return &describe.Output{
-			Name: o.Name, Description: o.Description, Pos: r.position(o.At), Action: o.Action, Certain: o.Certain, Deferred: o.Deferred,
-			Before: r.value(o.Before), After: r.value(o.After), BeforeExport: r.value(o.BeforeExport), AfterExport: r.value(o.AfterExport),
-			Causes: r.chain(o.Causes),
+			Name: o.Name, Description: o.Description, Pos: r.position(o.At), Action: o.Action, Certain: o.Certain,
+			Deferred: o.Deferred,
+			Before:   r.value(o.Before), After: r.value(o.After), BeforeExport: r.value(o.BeforeExport),
+			AfterExport: r.value(o.AfterExport),
+			Causes:      r.chain(o.Causes),
 		}
 	})
 	s.Rules = each(saved.Rules, func(x rule) preproc.Rule {
@@ -231,7 +236,8 @@ func whole(r *describe.Resource) bool {
 		default:
 			return false
 		}
-		if !r.Opaque && (r.Before == nil && a != describe.Add && a != describe.Unchanged || r.After == nil && a != describe.Remove) {
+		if !r.Opaque && (r.Before == nil && a != describe.Add && a != describe.Unchanged || r.After == nil &&
+			a != describe.Remove) {
 			return false
 		}
 	}
@@ -248,7 +254,8 @@ func (r *reader) definition(d *definition, id string, t *template.Template) *pre
 			Properties: r.value(d.Properties), Metadata: r.value(d.Metadata),
 			CreationPolicy: r.value(d.CreationPolicy), UpdatePolicy: r.value(d.UpdatePolicy),
 		},
-		DeletionPolicy: r.value(d.DeletionPolicy), UpdateReplacePolicy: r.value(d.UpdateReplacePolicy), Dependencies: d.Dependencies,
+		DeletionPolicy: r.value(d.DeletionPolicy), UpdateReplacePolicy: r.value(d.UpdateReplacePolicy),
+		Dependencies: d.Dependencies,
 	}
 	for name := range d.Imports.Value.Values() {
 		evaluated.Imports = append(evaluated.Imports, name.Text())

@@ -47,7 +47,9 @@ func (w *writer) plan(p *describe.Plan) *plan {
 		types = append(types, r.Schema)
 	}
 	w.sources = schema.Overlay(schema.Types(types...), schema.AWS())
-	w.saved = &plan{Mode: p.Mode, Applicable: p.Applicable, Complete: p.Complete, Time: p.Time, Requires: p.Requires, Prior: p.Prior}
+	w.saved = &plan{
+		Mode: p.Mode, Applicable: p.Applicable, Complete: p.Complete, Time: p.Time, Requires: p.Requires, Prior: p.Prior,
+	}
 	w.saved.Drift = each(p.Drift, func(d *describe.Drift) drift {
 		w.drift[d] = len(w.drift) + 1
 		return drift{d.Address, d.Deposed, d.Status, d.Reason, each(d.Changes, w.change), d.Unchecked, d.Applied}
@@ -106,7 +108,8 @@ func (w *writer) side(e *preproc.Evaluator, prior *state.Stack, nested map[strin
 	saved := &side{Parameters: each(e.Parameters(), func(p preproc.Parameter) parameter {
 		return parameter{p.Name, p.Type, p.Source, w.note(p.Input), w.note(p.Resolved), w.note(p.Value), w.position(p.Pos)}
 	})}
-	arns, _ := e.Eval(w.ctx, value.Map(value.Field{Key: "Ref", Value: value.String("AWS::NotificationARNs")}), nil) // always defined
+	arns, _ := e.Eval(w.ctx, value.Map(value.Field{Key: "Ref", Value: value.String("AWS::NotificationARNs")}),
+		nil) // always defined
 	for arn := range arns.Values() {
 		saved.NotificationARNs = append(saved.NotificationARNs, arn.Text())
 	}
@@ -123,7 +126,8 @@ func (w *writer) side(e *preproc.Evaluator, prior *state.Stack, nested map[strin
 func hideDefaults(t *template.Template, parameters []preproc.Parameter) value.Value {
 	declared := t.Section("Parameters")
 	for _, p := range parameters {
-		if given := declared.Find(p.Name, "Default"); p.Source == preproc.Defaulted && p.Input.IsSecret() && !given.IsSecret() {
+		if given := declared.Find(p.Name, "Default"); p.Source == preproc.Defaulted && p.Input.IsSecret() &&
+			!given.IsSecret() {
 			declared = declared.With(p.Name, declared.Get(p.Name).With("Default", given.Secret()))
 		}
 	}
@@ -140,7 +144,8 @@ func (w *writer) hide(resourceType string, child *describe.Stack, properties val
 
 func (w *writer) resource(r *describe.Resource, prior int) resource {
 	saved := resource{
-		LogicalID: r.LogicalID, Type: r.Type, Action: r.Action, Effect: r.Effect, Deferred: r.Deferred, Otherwise: r.Otherwise,
+		LogicalID: r.LogicalID, Type: r.Type, Action: r.Action, Effect: r.Effect, Deferred: r.Deferred,
+		Otherwise: r.Otherwise,
 		MovedFrom: r.MovedFrom, Imported: r.Imported, Deposed: r.Deposed, Opaque: r.Opaque,
 		OnRemove: r.OnRemove, OnReplace: r.OnReplace, Origin: r.Origin, At: w.position(r.Pos),
 		Causes: w.chain(r.Causes), After: w.definition(r.After, r.Child), Same: r.Before == r.After,
@@ -192,7 +197,9 @@ func (w *writer) imports(r *preproc.Resource) noted {
 }
 
 func (w *writer) change(c describe.Change) change {
-	return change{c.Path, w.note(c.Before), w.note(c.After), c.Certain, w.note(c.HangsOn), c.Case, c.Effect, c.Reason, w.chain(c.Causes)}
+	return change{
+		c.Path, w.note(c.Before), w.note(c.After), c.Certain, w.note(c.HangsOn), c.Case, c.Effect, c.Reason, w.chain(c.Causes),
+	}
 }
 
 func (w *writer) position(p value.Pos) position {

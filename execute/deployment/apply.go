@@ -76,7 +76,8 @@ func (d *Deployment) Apply(ctx context.Context, plan *Plan, confirm Confirm) (*R
 		case confirm == nil:
 			return result, fmt.Errorf("%w for %s", ErrIncomplete, left[0].Name)
 		case len(left) == len(plan.Stacks):
-			return result, fmt.Errorf("stack %s cannot be settled: it hangs on something that no other stack gives", left[0].Name)
+			return result, fmt.Errorf("stack %s cannot be settled: it hangs on something that no other stack gives",
+				left[0].Name)
 		}
 		if plan, err = d.plan(ctx, left); err == nil && plan.HasChanges() {
 			err = confirm(ctx, plan)
@@ -104,7 +105,8 @@ func (d *Deployment) applyRound(ctx context.Context, plan *Plan, result *Result)
 	if err = cmp.Or(err, w.checkFresh(plan)); err != nil {
 		return nil, err
 	}
-	r := &round{Deployment: d, plan: plan, slots: make(chan struct{}, d.parallelism), states: w.stacks, done: map[string]bool{}}
+	r := &round{Deployment: d, plan: plan, slots: make(chan struct{}, d.parallelism),
+		states: w.stacks, done: map[string]bool{}}
 	ended := map[string]chan struct{}{}
 	for _, s := range plan.Stacks {
 		ended[s.Name] = make(chan struct{})

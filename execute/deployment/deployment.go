@@ -153,7 +153,8 @@ func validate(stacks []Stack) error {
 		}
 		for _, name := range slices.Sorted(maps.Keys(s.Inputs)) {
 			if _, twice := s.Parameters[name]; twice {
-				faults = append(faults, invalid(s.Inputs[name].Pos, "", "parameter %s of %s has both a value and an input", name, s.Name))
+				faults = append(faults, invalid(s.Inputs[name].Pos, "",
+					"parameter %s of %s has both a value and an input", name, s.Name))
 			}
 		}
 	}

@@ -148,7 +148,7 @@ func TestMistakes(t *testing.T) {
 		"a needs c, which needs b, which needs a": {
 			reader("a", "!ImportValue c"), reader("b", "!Ref In", "In=a.Id"), reader("c", "!ImportValue b"), reader("d", "!ImportValue c"),
 		},
-		`no stack netwrok; did you mean "network"`:      {source("network", "x"), reader("b", "!Ref In", "In=netwrok.Id")},
+		`no stack netwerk; did you mean "network"`:      {source("network", "x"), reader("b", "!Ref In", "In=netwerk.Id")},
 		`no output ID for the parameter In`:             {source("a", "x"), reader("b", "!Ref In", "In=a.ID")},
 		"two stacks named a":                            {source("a", "x"), source("a", "x")},
 		"both a and b export a":                         {source("a", "x"), stack("b", "{Resources: {Q: {Type: AWS::SQS::Queue}}, Outputs: {O: {Value: x, Export: {Name: a}}}}")},

@@ -73,7 +73,8 @@ func (l *loader) refuseRepeats(name string, data []byte) {
 	t, _ := template.Parse(name, data) // what is no map has been refused already
 	for _, d := range t.Warnings() {
 		if errors.Is(d, template.ErrRepeatedKey) {
-			l.fail(value.Pos{Source: &value.Source{Name: name}, Line: d.Pos.Line, Column: d.Pos.Column}, "", "%s is given twice", d.Subject)
+			l.fail(value.Pos{Source: &value.Source{Name: name}, Line: d.Pos.Line, Column: d.Pos.Column}, "",
+				"%s is given twice", d.Subject)
 		}
 	}
 }
@@ -201,7 +202,8 @@ func (l *loader) template(stack string, v value.Value) *template.Template {
 	}
 	name, data, err := l.files.Fetch(l.ctx, "", location)
 	if err != nil {
-		l.faults = append(l.faults, &template.Diagnostic{Kind: ErrInvalid, Err: err, Pos: location.Pos(), Message: err.Error()})
+		l.faults = append(l.faults, &template.Diagnostic{Kind: ErrInvalid, Err: err, Pos: location.Pos(),
+			Message: err.Error()})
 		return nil
 	}
 	t, parsed := l.templates[name]

@@ -62,7 +62,7 @@ func TestMistakesInTheFile(t *testing.T) {
 		head + "    Template: link.yaml":       "outside the folder",
 		head + "    Template: nest.yaml":       "outside the folder",
 		head + "    Template: queue.yaml\n  app: {Template: queue.yaml}":      "all.yaml:6:3: app is given twice",
-		head + "    Template: queue.yaml\n    DependsOn: netwrok":             `all.yaml:6:5: the deployment has no stack netwrok; did you mean "network"`,
+		head + "    Template: queue.yaml\n    DependsOn: netwerk":             `all.yaml:6:5: the deployment has no stack netwerk; did you mean "network"`,
 		head + "    Template: queue.yaml\n    Inputs: {In: network}":          "write it as stack.Output",
 		head + "    Template: queue.yaml\n    Inputs: {In: network.URL}":      `all.yaml:6:14: stack network has no output URL for the parameter In (in stack app); did you mean "Url"`,
 		head + "    Template: queue.yaml\n    Parameters: {Name: hunter2}":    `queue.yaml has no parameter Name; did you mean "Names"`,

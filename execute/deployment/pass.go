@@ -187,7 +187,8 @@ func (p *pass) lookup(ctx context.Context, s *StackPlan, q intrinsic.Query) (val
 	case q.Kind == intrinsic.QueryExport && p.known.exporters[key] != s.Name:
 		if owner := p.world.exports[key].stack; owner != s.Name && p.byName[owner] != nil {
 			return p.export(s, key)
-		} else if v, err := p.world.ask(ctx, s.place, q, nil); v.Exists() || err != nil && !errors.Is(err, preproc.ErrNotFound) {
+		} else if v, err := p.world.ask(ctx, s.place, q, nil); v.Exists() || err != nil &&
+			!errors.Is(err, preproc.ErrNotFound) {
 			return v, err
 		}
 		return p.export(s, key)

@@ -91,7 +91,8 @@ func (here place) target(q intrinsic.Query) place {
 }
 
 // ask answers from what is deployed, and failing that from outside. Importers that are leaving do not count.
-func (w *world) ask(ctx context.Context, from place, q intrinsic.Query, leaving func(root string) bool) (v value.Value, err error) {
+func (w *world) ask(ctx context.Context, from place, q intrinsic.Query, leaving func(root string) bool,
+) (v value.Value, err error) {
 	if v = w.answer(scoped{from.target(q), q.Name}, q); !v.Exists() {
 		v, err = w.outside.Lookup(ctx, q)
 	}
@@ -171,7 +172,8 @@ func exportsOf(plan *describe.Plan) iter.Seq2[*describe.Stack, *describe.Output]
 // mayExport reports whether an export whose name the plan does not know yet may turn out to have this one.
 func mayExport(plan *describe.Plan, name string) bool {
 	for _, o := range exportsOf(plan) {
-		if start := value.List(o.AfterExport.Parts()...).Index(0).Text(); !o.AfterExport.Known() && strings.HasPrefix(name, start) {
+		if start := value.List(o.AfterExport.Parts()...).Index(0).Text(); !o.AfterExport.Known() &&
+			strings.HasPrefix(name, start) {
 			return true
 		}
 	}

@@ -18,7 +18,8 @@ import (
 //
 // readers are the resources that depend on this one, and so may have added items to its lists. What is unknown in
 // applied is taken from found.
-func Properties(t *schema.Type, applied, found value.Value, readers []*state.Resource) (now value.Value, unchecked []value.Path) {
+func Properties(t *schema.Type, applied, found value.Value, readers []*state.Resource,
+) (now value.Value, unchecked []value.Path) {
 	if !applied.Exists() {
 		return applied, nil
 	}
@@ -163,7 +164,8 @@ func sameScalar(at spot, applied, found value.Value) bool {
 		f, okFound := new(big.Float).SetPrec(256).SetString(found.Text())
 		return okApplied && okFound && a.Cmp(f) == 0
 	}
-	return (at.lower || kind == schema.ShapeBoolean || found.Kind() == value.KindBool) && strings.EqualFold(applied.Text(), found.Text())
+	return (at.lower || kind == schema.ShapeBoolean || found.Kind() == value.KindBool) &&
+		strings.EqualFold(applied.Text(), found.Text())
 }
 
 // maps compares the members that were set. Others are defaults, unless any key may stand there.
