@@ -107,13 +107,12 @@ func (s *stackPlanner) compare(r *Resource) []Change {
 			c.Before, c.After = c.Before.Secret(), c.After.Secret()
 		}
 	}
-	changes = append(changes, halfApplied(r, changes)...)
 	if r.Schema != nil && r.Schema.TagProperty != "" && !value.Equal(s.deployedTags(r), s.next.tags) {
 		add(StackTags, s.deployedTags(r), s.next.tags, schema.EffectNone)
 		last := &changes[len(changes)-1]
 		last.Causes = append(last.Causes, value.Cause{Kind: value.CauseEdit, Name: StackTags})
 	}
-	return changes
+	return append(changes, halfApplied(r, changes)...)
 }
 
 func (s *stackPlanner) refuseTypeChange(r *Resource) {

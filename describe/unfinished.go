@@ -22,7 +22,12 @@ func halfApplied(r *Resource, others []Change) []Change {
 	}
 	var changes []Change
 	attempted := schema.Definition{Properties: r.Prior.Attempted}
-	for _, c := range r.Schema.Diff(attempted, schema.Definition{Properties: r.After.Properties}) {
+	doubts := r.Schema.Diff(attempted, schema.Definition{Properties: r.After.Properties})
+	if len(doubts) == 0 && len(others) == 0 && r.Schema != nil { // then it was an update of the stack's tags
+		tags := tagMap(r.Prior.StackTags)
+		doubts = []Change{{Path: value.Path{StackTags}, Before: tags, After: tags}}
+	}
+	for _, c := range doubts {
 		if !slices.ContainsFunc(others, func(other Change) bool { return slices.Equal(other.Path, c.Path) }) {
 			// It goes back in place, unless its handler decides otherwise.
 			if c.Certain = false; r.Schema == nil || !r.Schema.Custom {
