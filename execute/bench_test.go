@@ -1,7 +1,6 @@
 package execute_test
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,23 +26,24 @@ func chains(n, length int) string {
 	return b.String()
 }
 
+var stores = []struct {
+	name string
+	open func(*testing.B) *store.Store
+}{
+	{"none", func(*testing.B) *store.Store { return nil }},
+	{"memory", func(*testing.B) *store.Store { return store.Memory() }},
+	{"files", func(b *testing.B) *store.Store { return store.Dir(b.TempDir(), nil) }},
+}
+
 func BenchmarkCreate(b *testing.B) {
-	sealer, _ := state.NewSealer(bytes.Repeat([]byte{1}, state.KeySize))
-	for _, where := range []struct {
-		name string
-		open func() *store.Store
-	}{
-		{"none", func() *store.Store { return nil }},
-		{"memory", store.Memory},
-		{"files", func() *store.Store { return store.Dir(b.TempDir(), sealer) }},
-	} {
+	for _, where := range stores {
 		for _, shape := range [][2]int{{500, 10}, {5000, 10}, {5000, 5000}} {
 			b.Run(fmt.Sprintf("store=%s/resources=%d/chain=%d", where.name, shape[0], shape[1]), func(b *testing.B) {
 				w := newWorld(b)
 				plan := w.plan(chains(shape[0], shape[1]))
 				b.ReportAllocs()
 				for b.Loop() {
-					_, err := execute.Apply(b.Context(), plan, execute.WithStore(where.open()))
+					_, err := execute.Apply(b.Context(), plan, execute.WithStore(where.open(b)))
 					w.must(err)
 				}
 			})
@@ -54,14 +54,18 @@ func BenchmarkCreate(b *testing.B) {
 // BenchmarkCriticalPath reports how many times longer an apply takes than its longest chain of calls.
 func BenchmarkCriticalPath(b *testing.B) {
 	const latency, length = 50 * time.Millisecond, 10
-	w := newWorld(b)
-	plan := w.plan(chains(500, length))
-	for b.Loop() {
-		_, err := execute.Apply(b.Context(), plan, execute.WithStore(store.Dir(b.TempDir(), nil)),
-			execute.WithProviders(sim.New(sim.WithLatency(latency)).Registry()), execute.WithParallelism(500))
-		w.must(err)
+	for _, where := range stores {
+		b.Run("store="+where.name, func(b *testing.B) {
+			w := newWorld(b)
+			plan := w.plan(chains(500, length))
+			for b.Loop() {
+				_, err := execute.Apply(b.Context(), plan, execute.WithStore(where.open(b)),
+					execute.WithProviders(sim.New(sim.WithLatency(latency)).Registry()), execute.WithParallelism(500))
+				w.must(err)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(length*latency), "x-path")
+		})
 	}
-	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(length*latency), "x-path")
 }
 
 // BenchmarkUpdateOne changes one resource of many, from loading the state to storing it.
