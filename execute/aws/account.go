@@ -90,7 +90,7 @@ func (a *Account) bucket(ctx context.Context, name string) (*s3.Client, error) {
 			return client(sdk.ToString(found.BucketRegion)), nil
 		}
 		// A refusal names the region too, and does not mean that the bucket's objects are out of reach.
-		if region := apierr.Response(err).Header.Get("X-Amz-Bucket-Region"); region != "" || apierr.Is(err, "Forbidden") {
+		if region := apierr.Header(err, "X-Amz-Bucket-Region"); region != "" || apierr.Is(err, "Forbidden") {
 			return client(region), nil
 		} else if apierr.Is(err, "NotFound", "NoSuchBucket") {
 			return nil, errors.New("the bucket does not exist")

@@ -60,8 +60,8 @@ func (o object) String() string {
 }
 
 // s3Host matches S3's host names in every partition, and captures the bucket if the name has it.
-var s3Host = regexp.MustCompile(
-	`^(?:(.+)\.)?s3(?:[.-][a-z0-9-]+){0,3}\.(?:amazonaws\.(?:com|com\.cn|eu)|(?:c2s|csp\.hci)\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk)$`)
+var s3Host = regexp.MustCompile(`^(?:(.+)\.)?s3(?:[.-][a-z0-9-]+){0,3}\.` +
+	`(?:amazonaws\.(?:com|com\.cn|eu)|(?:c2s|csp\.hci)\.ic\.gov|sc2s\.sgov\.gov|cloud\.adc-e\.uk)$`)
 
 func locate(text string) (o object, ok bool) {
 	if rest, ok := strings.CutPrefix(text, "s3://"); ok { // such a key is not escaped

@@ -32,12 +32,27 @@ func Says(err error, text string) bool {
 	return ok && strings.Contains(api.ErrorMessage(), text)
 }
 
-// Response returns the HTTP response behind an error. If there was none, it is empty.
-func Response(err error) *http.Response {
-	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil && e.Response.Response != nil {
-		return e.Response.Response
+// Status returns the HTTP status behind an error, or 0 if there was no response.
+func Status(err error) int {
+	if r := response(err); r != nil {
+		return r.StatusCode
 	}
-	return new(http.Response)
+	return 0
+}
+
+// Header returns a header of the response behind an error, or "".
+func Header(err error, name string) string {
+	if r := response(err); r != nil {
+		return r.Header.Get(name)
+	}
+	return ""
+}
+
+func response(err error) *smithyhttp.Response {
+	if e, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && e.Response != nil && e.Response.Response != nil {
+		return e.Response
+	}
+	return nil
 }
 
 // Provider turns the failure of a call into a provider's error. It never gives NotFound or AlreadyExists, since only
@@ -47,7 +62,7 @@ func Provider(err error) *provider.Error {
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		e.Message = api.ErrorCode() + ": " + api.ErrorMessage()
 	}
-	code, status := Code(err), Response(err).StatusCode
+	code, status := Code(err), Status(err)
 	_, throttled := retry.DefaultThrottleErrorCodes[code]
 	switch {
 	case errors.As(err, new(smithy.InvalidParamsError)):

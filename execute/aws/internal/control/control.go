@@ -263,8 +263,9 @@ var nameTaken = regexp.MustCompile(`(?i)already ?(exists|owned)`)
 func (p *Provider) failed(ctx context.Context, k *kind, req provider.Request, op operation, event *types.ProgressEvent,
 ) (provider.Result, error) {
 	id, said := sdk.ToString(event.Identifier), cmp.Or(sdk.ToString(event.StatusMessage), string(event.OperationStatus))
-	e := &provider.Error{Code: cmp.Or(provider.Code(event.ErrorCode), provider.GeneralServiceException), Outcome: provider.OutcomeFailed}
-	e.Message = fmt.Sprintf(`Resource handler returned message: "%s" (RequestToken: %s, HandlerErrorCode: %s)`, said, op.Request, e.Code)
+	code := cmp.Or(provider.Code(event.ErrorCode), provider.GeneralServiceException)
+	e := &provider.Error{Code: code, Outcome: provider.OutcomeFailed, Message: fmt.Sprintf(
+		`Resource handler returned message: "%s" (RequestToken: %s, HandlerErrorCode: %s)`, said, op.Request, code)}
 	switch {
 	case req.PhysicalID != "":
 		id = ""

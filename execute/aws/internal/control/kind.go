@@ -38,7 +38,7 @@ func (p *Provider) kind(ctx context.Context, name string) (*kind, error) {
 			k.learn(sdk.ToString(out.Schema))
 		case apierr.Is(err, "TypeNotFoundException"):
 			k.unsupported = true
-		case apierr.Response(err).StatusCode == 0, apierr.Provider(err).Code == provider.Throttling:
+		case apierr.Status(err) == 0, apierr.Provider(err).Code == provider.Throttling:
 			return nil, apierr.Provider(err)
 		default: // the caller may use Cloud Control without being allowed to read the registry
 			k.unsupported = k.OutsideCloudControl

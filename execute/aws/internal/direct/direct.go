@@ -63,11 +63,11 @@ const (
 )
 
 type service[P place] interface {
-	places(ctx context.Context, properties value.Value) ([]P, error)
-	look(ctx context.Context, p P) (content, error)
-	// change fills some places and empties others. It returns the id of a change that takes time, or "".
-	change(ctx context.Context, fill, empty []P) (pending string, err error)
-	done(ctx context.Context, pending string) (bool, error)
+	Places(ctx context.Context, properties value.Value) ([]P, error)
+	Look(ctx context.Context, p P) (content, error)
+	// Change fills some places and empties others. It returns the id of a change that takes time, or "".
+	Change(ctx context.Context, fill, empty []P) (pending string, err error)
+	Done(ctx context.Context, pending string) (bool, error)
 }
 
 type filler[P place] struct {
@@ -92,11 +92,11 @@ func (f *filler[P]) Create(ctx context.Context, req provider.Request) (provider.
 	id := names.For(req, "-", idBytes)
 	if _, again := f.claimed.Load(id); again || req.Callback.Exists() {
 		return f.apply(ctx, req, id, func() (fill, _ []P, err error) {
-			fill, err = f.places(ctx, req.Inputs)
+			fill, err = f.Places(ctx, req.Inputs)
 			return fill, nil, err
 		})
 	}
-	wanted, err := f.places(ctx, req.Inputs)
+	wanted, err := f.Places(ctx, req.Inputs)
 	if err == nil {
 		err = f.checkValid(req, wanted)
 	}
@@ -117,7 +117,7 @@ func (f *filler[P]) Update(ctx context.Context, req provider.Request) (provider.
 		}
 		held, err := f.held(ctx, req)
 		if err == nil {
-			fill, err = f.places(ctx, req.Inputs)
+			fill, err = f.Places(ctx, req.Inputs)
 		}
 		if err == nil { // what is the same already was put there by an earlier try, or is being put back
 			err = cmp.Or(f.checkFree(ctx, req.PhysicalID, except(fill, held), same), f.checkValid(req, fill))
@@ -148,13 +148,13 @@ func (f *filler[P]) apply(ctx context.Context, req provider.Request, id string, 
 	if pending == "" {
 		fill, empty, err := plan()
 		if err == nil {
-			pending, err = f.change(ctx, fill, empty)
+			pending, err = f.Change(ctx, fill, empty)
 		}
 		if err != nil || pending == "" {
 			return result, failure(err)
 		}
 	}
-	done, err := f.done(ctx, pending)
+	done, err := f.Done(ctx, pending)
 	if !done {
 		result.Progress = &provider.Progress{Callback: value.Map().With("Change", value.String(pending)), Delay: pollInterval}
 	}
@@ -172,7 +172,7 @@ func (f *filler[P]) checkValid(req provider.Request, places []P) error {
 
 // held returns the places that the resource has filled.
 func (f *filler[P]) held(ctx context.Context, req provider.Request) ([]P, error) {
-	places, err := f.places(ctx, req.PriorInputs)
+	places, err := f.Places(ctx, req.PriorInputs)
 	return slices.DeleteFunc(places, func(p P) bool {
 		_, foreign := f.foreign.Load(claim{req.PhysicalID, p.String()})
 		return foreign
@@ -191,7 +191,7 @@ func (f *filler[P]) checkFree(ctx context.Context, id string, places []P, allowe
 		f.foreign.Store(claim{id, p.String()}, true)
 	}
 	for _, p := range places {
-		if found, err := f.look(ctx, p); err != nil {
+		if found, err := f.Look(ctx, p); err != nil {
 			return err
 		} else if found > allowed {
 			return &provider.Error{Code: provider.AlreadyExists, Message: p.String() + " already exists"}
@@ -205,7 +205,7 @@ func (f *filler[P]) checkFree(ctx context.Context, id string, places []P, allowe
 
 func (f *filler[P]) checkExists(ctx context.Context, places []P) error {
 	for _, p := range places {
-		if found, err := f.look(ctx, p); err != nil || found != vacant {
+		if found, err := f.Look(ctx, p); err != nil || found != vacant {
 			return err
 		}
 	}

@@ -37,7 +37,7 @@ func (a attachment) String() string {
 // policies is the service of a type whose properties list the holders of one document.
 type policies []*holder
 
-func (s policies) places(_ context.Context, properties value.Value) (all []attachment, _ error) {
+func (s policies) Places(_ context.Context, properties value.Value) (all []attachment, _ error) {
 	document := properties.Get("PolicyDocument").Reveal()
 	if !document.IsScalar() {
 		document = value.String(string(document.AppendJSON(nil)))
@@ -50,7 +50,7 @@ func (s policies) places(_ context.Context, properties value.Value) (all []attac
 	return all, nil
 }
 
-func (policies) look(ctx context.Context, a attachment) (content, error) {
+func (policies) Look(ctx context.Context, a attachment) (content, error) {
 	switch document, err := a.get(ctx, a); {
 	case apierr.Is(err, a.gone...):
 		return vacant, nil
@@ -70,8 +70,8 @@ func parse(document string) value.Value {
 	return value.String(document)
 }
 
-// change fills first, so that a policy that is renamed is never missing.
-func (policies) change(ctx context.Context, fill, empty []attachment) (string, error) {
+// Change fills first, so that a policy that is renamed is never missing.
+func (policies) Change(ctx context.Context, fill, empty []attachment) (string, error) {
 	for _, a := range fill {
 		if err := a.set(ctx, a); err != nil {
 			return "", err
@@ -86,7 +86,7 @@ func (policies) change(ctx context.Context, fill, empty []attachment) (string, e
 	return "", nil
 }
 
-func (policies) done(context.Context, string) (bool, error) { return true, nil }
+func (policies) Done(context.Context, string) (bool, error) { return true, nil }
 
 func queuePolicies(client *sqs.Client) service[attachment] {
 	return policies{{

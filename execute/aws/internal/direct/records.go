@@ -43,7 +43,7 @@ func canonical(name *string) string {
 
 func qualified(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) + "." }
 
-func (s records) places(ctx context.Context, properties value.Value) (_ []record, err error) {
+func (s records) Places(ctx context.Context, properties value.Value) (_ []record, err error) {
 	// The API's record has the template's property names, and differs only in how it lists values.
 	values := properties.Get("ResourceRecords").Rewrite(func(_ string, v value.Value) value.Value {
 		return value.Map().With("Value", v)
@@ -101,7 +101,7 @@ func (s records) find(ctx context.Context, r record) (*types.ResourceRecordSet, 
 	return nil, nil
 }
 
-func (s records) look(ctx context.Context, r record) (content, error) {
+func (s records) Look(ctx context.Context, r record) (content, error) {
 	switch found, err := s.find(ctx, r); {
 	case found == nil:
 		return vacant, err
@@ -125,8 +125,8 @@ func normal(set types.ResourceRecordSet) value.Value {
 	return v
 }
 
-// change sends one batch, so that a name whose type changes is never without a record.
-func (s records) change(ctx context.Context, fill, empty []record) (string, error) {
+// Change sends one batch, so that a name whose type changes is never without a record.
+func (s records) Change(ctx context.Context, fill, empty []record) (string, error) {
 	in := &route53.ChangeResourceRecordSetsInput{ChangeBatch: &types.ChangeBatch{}}
 	add := func(r record, action types.ChangeAction, set *types.ResourceRecordSet) {
 		in.HostedZoneId = &r.zone
@@ -155,7 +155,7 @@ func (s records) change(ctx context.Context, fill, empty []record) (string, erro
 	return sdk.ToString(out.ChangeInfo.Id), nil
 }
 
-func (s records) done(ctx context.Context, pending string) (bool, error) {
+func (s records) Done(ctx context.Context, pending string) (bool, error) {
 	out, err := s.client.GetChange(ctx, &route53.GetChangeInput{Id: &pending})
 	return err == nil && out.ChangeInfo != nil && out.ChangeInfo.Status == types.ChangeStatusInsync, err
 }

@@ -137,7 +137,7 @@ func (b *Backend) head(ctx context.Context, stack string, known head) (h head, e
 	}
 	data, out, err := b.get(ctx, in)
 	switch {
-	case apierr.Response(err).StatusCode == http.StatusNotModified:
+	case apierr.Status(err) == http.StatusNotModified:
 		return known, nil
 	case apierr.Is(err, "NoSuchKey"):
 		return h, nil
