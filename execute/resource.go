@@ -209,7 +209,7 @@ func (t *transition) update(orReplace bool) error {
 	}
 	result, err := t.drive(provider.OpUpdate, have, t.want.Inputs.Properties)
 	moved := result.id.Exists() && result.id.Text() != have.PhysicalID
-	switch _, called := errors.AsType[*provider.Error](err); {
+	switch failure, called := errors.AsType[*provider.Error](err); {
 	case err == nil:
 	case errors.Is(err, errSkipped) || !called:
 		return err
@@ -217,7 +217,7 @@ func (t *transition) update(orReplace bool) error {
 		t.pass(passedUpdate)
 		return t.replace()
 	default:
-		r, refused := *have, errors.Is(err, provider.NotUpdatable) || errors.Is(err, provider.NotFound)
+		r, refused := *have, failure.Untouched || errors.Is(err, provider.NotUpdatable) || errors.Is(err, provider.NotFound)
 		if r.Status = state.UpdateFailed; t.phase == deploying && !refused {
 			r.Attempted = cmp.Or(t.want.Inputs.Properties, value.Map())
 		}

@@ -67,7 +67,9 @@ type Error struct {
 	// must never be deleted.
 	ExistingID string
 	Outcome    Outcome
-	Err        error // the cause, for errors.Is and errors.As
+	// Untouched says that a failed update changed nothing, so that a rollback must not try to undo it.
+	Untouched bool
+	Err       error // the cause, for errors.Is and errors.As
 }
 
 // Errorf returns an [*Error] with a formatted message. It wraps as fmt.Errorf does.
@@ -107,7 +109,7 @@ func Unsettled(err error) bool {
 func asError(err error, values ...value.Value) *Error {
 	e := &Error{Code: CodeOf(err), Message: props.Redact(fmt.Sprint(err), values...), Err: err}
 	if inner, ok := errors.AsType[*Error](err); ok && inner != nil {
-		e.ExistingID, e.Outcome = inner.ExistingID, inner.Outcome
+		e.ExistingID, e.Outcome, e.Untouched = inner.ExistingID, inner.Outcome, inner.Untouched
 	}
 	return e
 }

@@ -77,11 +77,7 @@ type filler[P place] struct {
 	// The services take no tokens. A create that has found its places vacant says so in its callback, which is written
 	// down before they are filled, and here by id, for one that is sent again without the callback.
 	claimed sync.Map
-	// foreign holds the new places of an update until they are found free, so that undoing it does not empty them.
-	foreign sync.Map
 }
-
-type claim struct{ id, place string }
 
 const (
 	idBytes      = 64
@@ -101,7 +97,7 @@ func (f *filler[P]) Create(ctx context.Context, req provider.Request) (provider.
 		err = f.checkValid(req, wanted)
 	}
 	if err == nil {
-		err = f.checkFree(ctx, id, wanted, vacant)
+		err = f.checkFree(ctx, wanted, vacant)
 	}
 	if err != nil {
 		return provider.Result{}, failure(err)
@@ -115,12 +111,12 @@ func (f *filler[P]) Update(ctx context.Context, req provider.Request) (provider.
 		if path, fixed := props.Fixed(props.Diff(f.facts, req.PriorInputs, req.Inputs)); fixed {
 			return nil, nil, provider.Errorf(provider.NotUpdatable, "%v cannot be changed in place", path)
 		}
-		held, err := f.held(ctx, req)
+		held, err := f.Places(ctx, req.PriorInputs)
 		if err == nil {
 			fill, err = f.Places(ctx, req.Inputs)
 		}
 		if err == nil { // what is the same already was put there by an earlier try, or is being put back
-			err = cmp.Or(f.checkFree(ctx, req.PhysicalID, except(fill, held), same), f.checkValid(req, fill))
+			err = cmp.Or(f.checkFree(ctx, except(fill, held), same), f.checkValid(req, fill))
 		}
 		if err == nil {
 			err = f.checkExists(ctx, slices.Concat(held, fill))
@@ -132,7 +128,7 @@ func (f *filler[P]) Update(ctx context.Context, req provider.Request) (provider.
 func (f *filler[P]) Delete(ctx context.Context, req provider.Request) (provider.Result, error) {
 	f.claimed.Delete(req.PhysicalID)
 	return f.apply(ctx, req, req.PhysicalID, func() (_, empty []P, err error) {
-		empty, err = f.held(ctx, req)
+		empty, err = f.Places(ctx, req.PriorInputs)
 		return nil, empty, err
 	})
 }
@@ -170,35 +166,24 @@ func (f *filler[P]) checkValid(req provider.Request, places []P) error {
 	return nil
 }
 
-// held returns the places that the resource has filled.
-func (f *filler[P]) held(ctx context.Context, req provider.Request) ([]P, error) {
-	places, err := f.Places(ctx, req.PriorInputs)
-	return slices.DeleteFunc(places, func(p P) bool {
-		_, foreign := f.foreign.Load(claim{req.PhysicalID, p.String()})
-		return foreign
-	}), err
-}
-
 func except[P place](places, others []P) []P {
 	return slices.DeleteFunc(slices.Clone(places), func(p P) bool {
 		return slices.ContainsFunc(others, func(other P) bool { return other.String() == p.String() })
 	})
 }
 
-// checkFree fails if any of the places holds more than is allowed.
-func (f *filler[P]) checkFree(ctx context.Context, id string, places []P, allowed content) error {
+// checkFree fails if any of the places holds more than is allowed. Undoing the call would empty them, so its error says
+// that there is nothing to undo.
+func (f *filler[P]) checkFree(ctx context.Context, places []P, allowed content) error {
 	for _, p := range places {
-		f.foreign.Store(claim{id, p.String()}, true)
-	}
-	for _, p := range places {
-		if found, err := f.Look(ctx, p); err != nil {
-			return err
-		} else if found > allowed {
-			return &provider.Error{Code: provider.AlreadyExists, Message: p.String() + " already exists"}
+		found, err := f.Look(ctx, p)
+		if err == nil && found > allowed {
+			err = &provider.Error{Code: provider.AlreadyExists, Message: p.String() + " already exists"}
 		}
-	}
-	for _, p := range places {
-		f.foreign.Delete(claim{id, p.String()})
+		if refusal, failed := errors.AsType[*provider.Error](failure(err)); failed {
+			refusal.Untouched = true
+			return refusal
+		}
 	}
 	return nil
 }
