@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
@@ -323,5 +324,24 @@ func TestCancellation(t *testing.T) {
 	cancel()
 	if _, err := describe.Diff(ctx, nil, mustLoad(t, "t.yaml", `Resources: {Q: {Type: "AWS::SQS::Queue"}}`)); !errors.Is(err, context.Canceled) {
 		t.Errorf("error = %v", err)
+	}
+}
+
+func TestPreviewCannotKnowWhatAnUnversionedReferenceWas(t *testing.T) {
+	tmpl := mustLoad(t, "t.yaml", `
+Resources:
+  Latest: {Type: "AWS::SQS::Queue", Properties: {QueueName: "{{resolve:ssm:/name}}"}}
+  Pinned: {Type: "AWS::SQS::Queue", Properties: {QueueName: "{{resolve:ssm:/name:1}}"}}`)
+	live := &state.Stack{
+		Identity: preproc.Identify(state.Identity{}), Template: tmpl,
+		Resources: []*state.Resource{{LogicalID: "Latest"}, {LogicalID: "Pinned"}},
+	}
+	plan, err := describe.Preview(t.Context(), live, tmpl,
+		describe.WithLookup(preproc.Account{SSM: map[string]string{"/name": "b", "/name:1": "a"}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := outline(plan); got != "Latest maybe-replace" {
+		t.Errorf("plan = %q", got)
 	}
 }

@@ -1,11 +1,14 @@
 package describe
 
 import (
+	"context"
 	"slices"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
+	"github.com/cfnset/cfnset/intrinsic"
 	"github.com/cfnset/cfnset/preproc"
 	"github.com/cfnset/cfnset/transform"
 )
@@ -18,6 +21,7 @@ type site struct {
 	exists        value.Value // unknown if it hangs on an unknown condition of a parent
 	tags          value.Value
 	notifications []string
+	made          *allowance
 }
 
 // side is one stack as it is before or after the update. Its methods also work on nil, a stack that does not exist.
@@ -83,6 +87,7 @@ func (s *side) config() preproc.Config {
 	cfg := preproc.Config{
 		Stack: s.Identity, NotificationARNs: s.notifications, Prefix: s.prefix,
 		Parameters: s.given, Secret: s.secret, Lookup: s.world, Functions: s.functions, Strict: s.strict,
+		Spend: s.made.spend,
 	}
 	if s.stored == nil {
 		return cfg
@@ -93,8 +98,19 @@ func (s *side) config() preproc.Config {
 	}
 	if s.strict { // what it once looked up is in the state
 		cfg.Lookup, cfg.Strict = nil, false
+	} else {
+		cfg.Lookup = preproc.LookupFunc(s.asDeployed)
 	}
 	return cfg
+}
+
+// asDeployed answers for a stack that did not record its look-ups. Today's answer counts only for what cannot have
+// changed since, such as an export that is in use.
+func (s *side) asDeployed(ctx context.Context, q intrinsic.Query) (value.Value, error) {
+	if q.Kind == intrinsic.QueryStackOutput || q.Kind == intrinsic.QuerySSM && q.Detail == "" {
+		return value.Value{}, nil
+	}
+	return s.world.Lookup(ctx, q)
 }
 
 // expand runs the side's transforms. If they fail, the side stays as written.
@@ -112,6 +128,8 @@ func (s *side) expand(previous *preproc.Evaluator) {
 	}
 	if s.expansion, s.expandFaults = result, template.Diagnostics(err); err != nil {
 		s.leaveUnexpanded()
+	} else if s.prefix != "" && result.Template != s.source {
+		_ = limits.Charge(s.made.spend, result.Template.Root()) // evaluating it then finds the limit passed
 	}
 }
 
