@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/conceal"
 	"github.com/cfnset/cfnset/internal/limits"
 	"github.com/cfnset/cfnset/intrinsic"
 	"github.com/cfnset/cfnset/preproc"
@@ -57,6 +59,7 @@ func (s *side) childSite(r *preproc.Resource) site {
 	name := fmt.Sprintf("%.114s-%.13s", s.Name+"-"+r.LogicalID, base32.StdEncoding.EncodeToString(digest[:]))
 	at := site{
 		Identity:  preproc.Identify(state.Identity{Name: name, Region: s.Region, Account: s.Account}),
+		made:      s.made,
 		prefix:    s.prefix + r.LogicalID + "/",
 		ancestors: append(slices.Clip(s.ancestors), s.source.Name()),
 		exists:    intrinsic.And(s.exists, r.Enabled),
@@ -72,7 +75,7 @@ func (s *side) childSite(r *preproc.Resource) site {
 func inheritTags(parent, own value.Value) value.Value {
 	tags := parent
 	for tag := range own.Values() {
-		if !tag.Get("Key").IsScalar() {
+		if key := tag.Get("Key"); !key.IsScalar() || key.IsSecret() { // a map's key cannot carry the mark
 			tags = value.Value{}
 			break
 		}
@@ -104,7 +107,7 @@ func (s *side) openChild(r *preproc.Resource) child {
 }
 
 func (s *side) fetch(location value.Value) (*template.Template, error) {
-	if err := s.budget.Spend(0, 0); err != nil {
+	if err := cmp.Or(s.budget.Spend(0, 0), s.made.spend(0, 0)); err != nil {
 		return nil, err
 	}
 	if s.fetcher == nil || !location.Exists() {
@@ -144,6 +147,8 @@ func (s *stackPlanner) planChild(r *Resource) {
 	} else if r.OnRemove == Retain {
 		return
 	}
+	old.side.hidePassed(r)
+	next.side.hidePassed(r)
 	if old.err == nil && next.err == nil {
 		if old.side != nil && next.side != nil {
 			next.side.Identity = old.side.Identity
@@ -174,6 +179,34 @@ func (s *stackPlanner) planChild(r *Resource) {
 			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url, Effect: schema.EffectUnknown, Reason: reason,
 			Causes: []value.Cause{{Kind: value.CauseLookup, Name: "the nested template", Pos: r.Pos}},
 		}}
+	}
+}
+
+// hidePassed marks what the stack's resource passes to the side's NoEcho parameters.
+func (s *side) hidePassed(r *Resource) {
+	if s == nil || len(preproc.NoEcho(s.source)) == 0 {
+		return
+	}
+	for _, at := range []**preproc.Resource{&r.Before, &r.After} {
+		if *at != nil {
+			marked := **at
+			marked.Properties = conceal.Passed(marked.Properties, s.source)
+			*at = &marked
+		}
+	}
+	hide := func(path value.Path, v value.Value) value.Value {
+		for _, key := range slices.Backward(path) {
+			v = value.Map(value.Field{Key: key, Value: v})
+		}
+		return conceal.Passed(v, s.source).Find(path...)
+	}
+	for i, c := range r.Changes {
+		if c.Path[0] == "Properties" && c.Before.Exists() {
+			r.Changes[i].Before = hide(c.Path[1:], c.Before)
+		}
+		if c.Path[0] == "Properties" && c.After.Exists() {
+			r.Changes[i].After = hide(c.Path[1:], c.After)
+		}
 	}
 }
 

@@ -28,6 +28,8 @@ type planner struct {
 	world    *preproc.Recorder
 	children map[fetched]*template.Template
 	budget   limits.Budget // of the nested stacks, which can double at each level
+	// What functions make on each side, in all its stacks together.
+	madeBefore, madeAfter allowance
 
 	result *Plan
 	faults []*template.Diagnostic
@@ -69,7 +71,7 @@ func (p *planner) plan(before, after *template.Template) (*Plan, error) {
 		p.result.Root = p.planStack(old, next)
 		p.result.Root.Settings = settings
 	}
-	if err := cmp.Or(p.ctx.Err(), template.Join(p.faults)); err != nil {
+	if err := cmp.Or(p.ctx.Err(), template.Join(p.faults), p.closeAllowances()); err != nil {
 		return nil, err
 	}
 	if err := p.conclude(); err != nil {
@@ -126,6 +128,7 @@ func (p *planner) identify() (id state.Identity, settings state.Settings, err er
 // rootSides gives each side its parameters. Either side is nil if the stack does not exist there.
 func (p *planner) rootSides(root site, before, after *template.Template) (old, next *side) {
 	declared := before
+	root.made = &p.madeBefore
 	if p.deployed.Exists() || p.deployed != nil && after == nil {
 		old, declared = p.storedSide(p.deployed, root), p.deployed.Template
 	} else if before != nil {
@@ -140,6 +143,7 @@ func (p *planner) rootSides(root site, before, after *template.Template) (old, n
 		return old, nil
 	}
 	p.checkDeclared(declared, after)
+	root.made = &p.madeAfter
 	next = p.newSide(root, after, maps.Clone(p.parameters), p.fetcher)
 	p.keepPrevious(old, next)
 	return old, next

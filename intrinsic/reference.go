@@ -148,7 +148,7 @@ func (s *mappingSearch) find(within value.Value, keys []value.Value) (_ value.Va
 	case within.Kind() == value.KindUnknown: // the result of a transform that cannot be reached
 		return value.Apply(value.Call{Func: "Fn::FindInMap", Args: append([]value.Value{within}, keys...)}), true
 	case len(keys) == 0:
-		s.err = s.env.Spend(within.Len()+1, len(within.Text()))
+		s.err = s.env.Spend(measure(within))
 		return within, true
 	case keys[0].Known():
 		return s.find(within.Get(keys[0].Text()), keys[1:])

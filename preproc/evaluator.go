@@ -71,6 +71,9 @@ type Config struct {
 	// Lenient passes over names and functions that the template does not define, since a macro that could not be
 	// run may yet define them.
 	Lenient bool
+	// Spend, if set, is told of the values and the bytes of text that are about to be made, and may refuse. Each call
+	// of a method has limits of its own; this lets one limit span many calls, or many evaluators.
+	Spend func(values, text int) error
 }
 
 // Identify fills in what id leaves empty: the stack demo in us-east-1, in the account 123456789012, with an id that

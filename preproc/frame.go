@@ -132,7 +132,7 @@ func (f *frame) Ref(name string) (value.Value, error) {
 	case f.logical && !strings.HasPrefix(name, "AWS::"):
 		f.reads = append(f.reads, name)
 	}
-	return v, f.Spend(v.Len(), 0)
+	return v, limits.Charge(f.Spend, v)
 }
 
 func (f *frame) GetAtt(resource, attribute string) (value.Value, error) {
@@ -162,7 +162,7 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 		return v, err
 	}
 	f.risk(err)
-	return v, f.Spend(v.Len(), 0)
+	return v, limits.Charge(f.Spend, v)
 }
 
 // dependOn notes that the entry needs the resource, and has that evaluated first.
@@ -189,7 +189,8 @@ func (f *frame) unresolved(name string, orParameter bool) error {
 		d.Message = "there is no parameter or resource " + name
 	}
 	// Each hint reads every name, so a template full of mistakes gets only some.
-	if f.cfg.Lenient || f.walk != nil && f.walk.hints >= 100 || len(f.Faults) >= 100 {
+	if f.cfg.Lenient || f.walk != nil && f.walk.hints >= 100 || len(f.Faults) >= 100 ||
+		f.walk == nil && f.resources.Len() > 500 {
 		return d
 	}
 	if f.walk != nil {
@@ -209,7 +210,14 @@ func (f *frame) Spend(values, text int) error {
 	if values == 0 && text == 0 {
 		return nil
 	}
-	return f.budget.Spend(values, text)
+	return f.spend(f.budget, values, text)
+}
+
+func (e *Evaluator) spend(budget *limits.Budget, values, text int) error {
+	if err := budget.Spend(values, text); err != nil || e.cfg.Spend == nil {
+		return err
+	}
+	return e.cfg.Spend(values, text)
 }
 
 func (f *frame) Lookup(q intrinsic.Query) (value.Value, error) {

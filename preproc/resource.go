@@ -113,7 +113,7 @@ func (e *Evaluator) Walk(ctx context.Context, visit func(*Resource)) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if w.budget.Spend(0, 0) != nil {
+		if w.spend(&w.budget, 0, 0) != nil {
 			break // the resource that passed the limit has said so
 		}
 	}

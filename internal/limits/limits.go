@@ -4,6 +4,7 @@ package limits
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"sync/atomic"
 )
 
@@ -38,6 +39,31 @@ func (b *Budget) Spend(values, text int) error {
 	}
 	if b.text.Add(int64(min(text, Text+1))) > Text {
 		return ErrText
+	}
+	return nil
+}
+
+// tree is value.Value, whose package imports this one.
+type tree[V any] interface {
+	Len() int
+	Text() string
+	Values() iter.Seq[V]
+}
+
+// Charge spends all of v. Reading a value copies nothing, but whatever compares, prints or stores the reader goes
+// through it again.
+func Charge[V tree[V]](spend func(values, text int) error, v V) error {
+	if err := spend(v.Len(), len(v.Text())); err != nil || v.Len() == 0 {
+		return err
+	}
+	return chargeMembers(spend, v)
+}
+
+func chargeMembers[V tree[V]](spend func(values, text int) error, v V) error {
+	for member := range v.Values() {
+		if err := Charge(spend, member); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -10,10 +10,19 @@ import (
 // longest keeps the quadratic distance away from text that is no name.
 const longest = 255
 
+// most is how many candidates are worth reading. Past it, a file full of mistakes would take quadratic time.
+const most = 4096
+
 // Hint returns `did you mean "X"?` for the closest candidate, or "" when none is close.
 func Hint(name string, candidates iter.Seq[string]) string {
 	if len(name) > longest {
 		return ""
+	}
+	count := 0
+	for range candidates {
+		if count++; count > most {
+			return ""
+		}
 	}
 	best, bestCost := "", min(len(name)/3, 3)+1
 	lower := strings.ToLower(name)
@@ -32,8 +41,8 @@ func Hint(name string, candidates iter.Seq[string]) string {
 	return fmt.Sprintf("did you mean %q?", best)
 }
 
-// distance counts the insertions, deletions, substitutions and swaps between a and b, giving up past most.
-func distance(a, b string, most int) int {
+// distance counts the insertions, deletions, substitutions and swaps between a and b, giving up past limit.
+func distance(a, b string, limit int) int {
 	rows := make([]int, 3*(len(b)+1))
 	older, above, row := rows[:len(b)+1], rows[len(b)+1:2*len(b)+2], rows[2*len(b)+2:]
 	for j := range row {
@@ -52,7 +61,7 @@ func distance(a, b string, most int) int {
 			}
 			least = min(least, row[j])
 		}
-		if least > most {
+		if least > limit {
 			return least
 		}
 	}
