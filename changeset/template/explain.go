@@ -10,13 +10,17 @@ import (
 // excerptWidth is how much of a long line Explain shows.
 const excerptWidth = 100
 
-// Explain formats an error for people: each mistake in it, with its line of source and a caret. Secrets are masked,
-// and control characters are made harmless. The text has no final newline.
+// mostExcerpts is how many mistakes get their line of source. Each costs as much as the line is long, and a file may
+// be a single line.
+const mostExcerpts = 50
+
+// Explain formats an error for people: each mistake in it, the first 50 with a line of source and a caret. Secrets
+// are masked, and control characters are made harmless. The text has no final newline.
 func Explain(err error) string {
 	var lines []string
-	for _, d := range Diagnostics(err) {
+	for i, d := range Diagnostics(err) {
 		lines = append(lines, strings.Map(harmless, d.Error()))
-		if source := d.Pos.Source; source != nil && source.Excerpt != nil {
+		if source := d.Pos.Source; source != nil && source.Excerpt != nil && i < mostExcerpts {
 			lines = append(lines, quote(source.Excerpt(d.Pos.Line), d.Pos.Line, d.Pos.Column)...)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/safejson"
 )
 
 // Reveal returns the template with no secret marks, so that writing it shows its secrets.
@@ -20,7 +21,7 @@ func (t *Template) Reveal() *Template { return t.With(t.Root().Reveal()) }
 func (t *Template) JSON() []byte {
 	text := jsontext.Value(t.Root().AppendJSON(nil))
 	_ = text.Indent(jsontext.WithIndent("  ")) // it was just written as JSON, and stays as it is on failure
-	return append(text, '\n')
+	return append(safejson.Escape(text), '\n')
 }
 
 // YAML returns the template as [YAML] writes it.

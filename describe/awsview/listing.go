@@ -162,7 +162,9 @@ func (l *listing) evaluate(side *preproc.Evaluator, r *describe.Resource, planne
 		again = planned
 	}
 	marked := *again
-	marked.Properties = r.Schema.MarkSecrets(again.Properties)
+	if marked.Properties = r.Schema.MarkSecrets(again.Properties); isNested(r) {
+		marked.Properties = hideAlike(marked.Properties, planned.Properties) // what goes to NoEcho parameters
+	}
 	return &marked
 }
 

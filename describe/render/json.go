@@ -2,11 +2,7 @@ package render
 
 import (
 	_ "embed"
-	"fmt"
 	"io"
-	"strings"
-	"unicode"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +10,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/internal/safejson"
 )
 
 // formatVersion goes up when a field is removed or changes its meaning.
@@ -320,19 +317,6 @@ func writeJSON[T any](w io.Writer, doc *T) error {
 	if err != nil {
 		return err
 	}
-	// JSON lets a string hold more than a terminal can safely show.
-	var b strings.Builder
-	b.Grow(len(data) + 1)
-	for _, r := range string(data) {
-		if r < unicode.MaxASCII || unicode.IsGraphic(r) {
-			b.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
-		}
-	}
-	b.WriteByte('\n')
-	_, err = io.WriteString(w, b.String())
+	_, err = w.Write(append(safejson.Escape(data), '\n'))
 	return err
 }
