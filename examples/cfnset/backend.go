@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
@@ -42,6 +44,9 @@ func (a *app) openBackend(ctx context.Context, need access) (*backend, error) {
 	if a.stateAt == "" {
 		return nil, errors.New("say where the state is kept, with --state DIR")
 	}
+	if need == callProviders {
+		signal.Ignore(syscall.SIGPIPE) // a reader that leaves, as head does, must not end an operation halfway
+	}
 	if a.provider == "aws" {
 		return a.openAWS(ctx)
 	}
@@ -55,8 +60,12 @@ func (a *app) openBackend(ctx context.Context, need access) (*backend, error) {
 		cloud:  sim.New(),
 	}
 	if need == callProviders {
+		inventory := filepath.Join(a.stateAt, ".sim")
+		if !within(volumePath(a.stateAt), volumePath(inventory)) {
+			return nil, fmt.Errorf("%s is a link that leads out of %s", inventory, a.stateAt)
+		}
 		var err error
-		if b.cloud, err = sim.Open(ctx, filepath.Join(a.stateAt, ".sim"), a.sealer(), sim.WithLatency(a.simLatency)); errors.Is(err, sim.ErrInUse) {
+		if b.cloud, err = sim.Open(ctx, inventory, a.sealer(), sim.WithLatency(a.simLatency)); errors.Is(err, sim.ErrInUse) {
 			return nil, fmt.Errorf("%s: %w", a.stateAt, store.ErrLocked)
 		} else if err != nil {
 			return nil, err

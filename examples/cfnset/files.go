@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -19,13 +20,30 @@ import (
 const readLimit = 33 << 20
 
 // readFile reads a file that the user named, which may be a pipe.
-func readFile(name string) ([]byte, error) {
+func readFile(name string) ([]byte, error) { return readUpTo(name, readLimit) }
+
+func readUpTo(name string, limit int64) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	return io.ReadAll(io.LimitReader(file, readLimit))
+	return io.ReadAll(io.LimitReader(file, limit))
+}
+
+// writeFile writes a draft that only its owner can read, and puts it in place only once it is whole. So a crash or
+// a full disk leaves what was there.
+func writeFile(path string, data []byte, place func(draft, path string) error) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name()) //nolint:errcheck // at worst a private draft stays behind
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return place(draft.Name(), path)
 }
 
 func readValue(name string) (value.Value, error) {
@@ -93,6 +111,9 @@ func realPath(path string) string {
 	path, _ = filepath.Abs(path)
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(realPath(dir), filepath.Base(path))
 	}
 	return path
 }

@@ -76,18 +76,9 @@ func createKey(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".key-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name()) //nolint:errcheck // at worst a private draft stays behind
 	key := make([]byte, state.KeySize)
 	rand.Read(key)
-	_, err = fmt.Fprintf(draft, "%x\n", key)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	if err := writeFile(path, fmt.Appendf(nil, "%x\n", key), os.Link); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil

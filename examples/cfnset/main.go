@@ -36,9 +36,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{terminal: newTerminal(stdin, stdout, stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	root.SetOut(a.stdout)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	if a.stdout.err != nil && (err == nil || errors.Is(err, errChanges)) {
+		err = a.stdout.err
+	}
+	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errChanges):

@@ -119,7 +119,7 @@ func (a *app) askForMissing(ctx context.Context, t *template.Template, err error
 		if about := t.Section("Parameters").Find(d.Subject, "Description").Text(); about != "" {
 			question = fmt.Sprintf("%s (%s)", d.Subject, strings.TrimSpace(about))
 		}
-		answer, err := a.ask(ctx, printable(question)+": ", slices.Contains(preproc.NoEcho(t), d.Subject))
+		answer, err := a.ask(ctx, question+": ", slices.Contains(preproc.NoEcho(t), d.Subject))
 		if err != nil {
 			return false, err
 		}

@@ -15,6 +15,9 @@ func (a *app) savePlan(ctx context.Context, plan *describe.Plan) error {
 	if a.out == "" {
 		return nil
 	}
+	if info, err := os.Stat(a.out); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--out: %s is not a regular file", a.out)
+	}
 	// A slip such as "plan --out before.yaml after.yaml" must not cost a template.
 	if old, err := readFile(a.out); err == nil && len(old) > 0 {
 		if _, err := planfile.Unmarshal(ctx, old, nil); errors.Is(err, planfile.ErrNotAPlan) {
@@ -25,11 +28,20 @@ func (a *app) savePlan(ctx context.Context, plan *describe.Plan) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(a.out, data, 0o600)
+	if err := writeFile(realPath(a.out), data, os.Rename); err != nil {
+		return fmt.Errorf("--out: %s was not written: %w", a.out, err)
+	}
+	return nil
 }
 
+// planLimit ends the reading of an endless file. A plan holds both sides, expanded, so it outgrows any template.
+const planLimit = 1 << 30
+
 func (a *app) loadPlan(ctx context.Context, name string) (*describe.Plan, error) {
-	data, err := os.ReadFile(name)
+	data, err := readUpTo(name, planLimit)
+	if err == nil && len(data) == planLimit {
+		err = fmt.Errorf("%s: a saved plan must be smaller than %d MiB", name, planLimit>>20)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ const (
 // log is the inventory on disk: a header, and then an entry on each line.
 type log struct {
 	path   string
+	folder *os.Root // so that no symbolic link leads out of it
 	sealer state.Sealer
 	lock   *flock.Flock
 	file   *os.File
@@ -45,17 +46,37 @@ func Open(ctx context.Context, dir string, sealer state.Sealer, opts ...Option) 
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	c := New(opts...)
-	c.log = &log{path: filepath.Join(dir, logName), sealer: sealer, lock: flock.New(filepath.Join(dir, "inventory.lock"))}
-	if locked, err := c.log.lock.TryLock(); err != nil {
+	folder, err := os.OpenRoot(dir)
+	if err != nil {
 		return nil, err
-	} else if !locked {
-		return nil, fmt.Errorf("%s: %w", dir, ErrInUse)
 	}
-	if err := c.load(ctx); err != nil {
+	c := New(opts...)
+	c.log = &log{
+		path: filepath.Join(dir, logName), folder: folder, sealer: sealer, lock: flock.New(filepath.Join(dir, lockName)),
+	}
+	if err = c.log.acquire(); err == nil {
+		err = c.load(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
 	return c, nil
+}
+
+const lockName = "inventory.lock"
+
+func (l *log) acquire() error {
+	// flock goes by path, so the file is made through the folder first.
+	file, err := l.folder.OpenFile(lockName, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.folder.Name(), err)
+	}
+	_ = file.Close()
+	locked, err := l.lock.TryLock()
+	if err == nil && !locked {
+		err = fmt.Errorf("%s: %w", l.folder.Name(), ErrInUse)
+	}
+	return err
 }
 
 // Close flushes the inventory and frees its folder. For a cloud from [New] it does nothing.
@@ -70,12 +91,12 @@ func (c *Cloud) Close() (err error) {
 		err = errors.Join(l.file.Sync(), l.file.Close())
 	}
 	l.file, l.broken = nil, fmt.Errorf("%s: %w", l.path, fs.ErrClosed)
-	return errors.Join(err, l.lock.Unlock())
+	return errors.Join(err, l.lock.Unlock(), l.folder.Close())
 }
 
 func (c *Cloud) load(ctx context.Context) error {
 	l := c.log
-	data, err := os.ReadFile(l.path)
+	data, err := l.folder.ReadFile(logName)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c.compact(ctx)
 	} else if err != nil {
@@ -102,7 +123,7 @@ func (c *Cloud) load(ctx context.Context) error {
 
 // appendAt opens the file, to write on from the offset.
 func (l *log) appendAt(offset int) (err error) {
-	if l.file, err = os.OpenFile(l.path, os.O_WRONLY, 0); err != nil {
+	if l.file, err = l.folder.OpenFile(logName, os.O_WRONLY, 0); err != nil {
 		return err
 	}
 	if err = l.file.Truncate(int64(offset)); err == nil {
@@ -144,7 +165,7 @@ func (c *Cloud) compact(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	draft, err := os.OpenFile(l.path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	draft, err := l.folder.OpenFile(logName+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
@@ -156,7 +177,7 @@ func (c *Cloud) compact(ctx context.Context) (err error) {
 		err, l.file = l.file.Close(), nil
 	}
 	if err == nil {
-		err = os.Rename(draft.Name(), l.path)
+		err = l.folder.Rename(logName+".new", logName)
 	}
 	if err != nil {
 		return err
