@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -376,15 +377,15 @@ func BenchmarkPlan(b *testing.B) {
 	compare := func(b *testing.B) {
 		var together, apart time.Duration
 		for b.Loop() {
-			start := time.Now()
-			s.plan(stacks...)
-			middle := time.Now()
-			plans := make([]*describe.Plan, len(stacks))
-			for i, one := range stacks {
-				plans[i] = must(describe.Deploy(b.Context(), must(s.store.Load(b.Context(), one.Name)), one.Template,
-					describe.WithLookup(exports), describe.WithSchemas(providers), describe.WithStack(state.Identity{Name: one.Name})))
-			}
-			together, apart = together+middle.Sub(start), apart+time.Since(middle)
+			together += timed(func() { s.plan(stacks...) })
+			apart += timed(func() {
+				plans := make([]*describe.Plan, len(stacks))
+				for i, one := range stacks {
+					plans[i] = must(describe.Deploy(b.Context(), must(s.store.Load(b.Context(), one.Name)), one.Template,
+						describe.WithLookup(exports), describe.WithSchemas(providers), describe.WithStack(state.Identity{Name: one.Name})))
+				}
+				runtime.KeepAlive(plans)
+			})
 		}
 		b.ReportMetric(together.Seconds()*1000/float64(b.N), "ms/deployment")
 		b.ReportMetric(together.Seconds()/apart.Seconds(), "x-separate")
@@ -399,6 +400,14 @@ func BenchmarkPlan(b *testing.B) {
 		exports.Exports[one.Name] = id.Value.Text()
 	}
 	b.Run("deployed", compare)
+}
+
+// timed runs f on a clean heap, so that neither side of a comparison collects the other's garbage.
+func timed(f func()) time.Duration {
+	runtime.GC()
+	start := time.Now()
+	f()
+	return time.Since(start)
 }
 
 func Example() {
