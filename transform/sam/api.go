@@ -95,11 +95,15 @@ func (s *scope) setDefinition(props, body, uri node) node {
 	return location
 }
 
+// disableEndpoint is the one property that goes into a definition even when it is false.
+const disableEndpoint = "DisableExecuteApiEndpoint"
+
 // canEdit reports whether the property v is given, and the API has a definition that it can go into.
 func (s *scope) canEdit(v node, name string, f flavor) bool {
-	body := definitionOf(s.src)
-	switch {
-	case !v.Given() && (v == nil || name != "DisableExecuteApiEndpoint"): // for which false counts too
+	if !v.Given() && (v == nil || name != disableEndpoint) {
+		return false
+	}
+	switch body := definitionOf(s.src); {
 	case f.canEdit(body):
 		return true
 	case body.IsUnknown() || s.hasMacro(body):
@@ -159,9 +163,7 @@ func (a restAPI) editDefinition() {
 	if edit(a.Models, "Models", a.addModels) {
 		a.upgrade()
 	}
-	edit(a.DisableExecuteApiEndpoint, "DisableExecuteApiEndpoint", func() {
-		a.doc.DisableEndpoint(a.DisableExecuteApiEndpoint)
-	})
+	edit(a.DisableExecuteApiEndpoint, disableEndpoint, func() { a.doc.DisableEndpoint(a.DisableExecuteApiEndpoint) })
 	a.upgrade()
 }
 
@@ -217,12 +219,14 @@ func (a restAPI) addGatewayResponses() {
 		p, _ := decode[responseProps](a.scope, path, config)
 		given, _ := decode[responseParameters](a.scope, path+".ResponseParameters", p.ResponseParameters.Or(nil))
 		parameters := tree.LegacyMap()
-		for i, group := range []node{given.Headers, given.Paths, given.QueryStrings} {
-			prefix := "gatewayresponse." + []string{"header.", "path.", "querystring."}[i]
+		add := func(place string, group node) {
 			for key, v := range group.Fields() {
-				parameters.Put(group.Key(key).Derive(prefix+key), v)
+				parameters.Put(group.Key(key).Derive("gatewayresponse."+place+"."+key), v)
 			}
 		}
+		add("header", given.Headers)
+		add("path", given.Paths)
+		add("querystring", given.QueryStrings)
 		response := tree.LegacyMap().At(config).Set("responseParameters", parameters).
 			Set("responseTemplates", p.ResponseTemplates.Or(obj()))
 		if p.StatusCode != nil {

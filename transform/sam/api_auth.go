@@ -28,8 +28,6 @@ type authorizerProps struct {
 
 func (a restAPI) addAuth() {
 	p, _ := decode[authProps](a.scope, "Auth", a.Auth)
-	// Both settings for preflight requests default to true.
-	atPreflight := func(key string) bool { return !a.Auth.Has(key) || a.Auth.Get(key).Given() }
 	schemes := tree.LegacyMap()
 	if p.DefaultAuthorizer.Is(openapi.IAM) {
 		schemes.Put(p.DefaultAuthorizer, keyScheme(str("Authorization")).SetText(authTypeKey, "awsSigv4"))
@@ -43,10 +41,10 @@ func (a restAPI) addAuth() {
 	}
 	if name := p.DefaultAuthorizer; schemes.Given() && a.isDefaultAuthorizer(name, schemes) {
 		scopes := cmp.Or(p.Authorizers.Get(name.Text()).Get("AuthorizationScopes"), list())
-		a.doc.DefaultAuthorizer(name, scopes, schemes, atPreflight("AddDefaultAuthorizerToCorsPreflight"))
+		a.doc.DefaultAuthorizer(name, scopes, schemes, trueUnlessSet(a.Auth, "AddDefaultAuthorizerToCorsPreflight"))
 	}
 	if p.ApiKeyRequired.Given() {
-		a.doc.DefaultAPIKey(atPreflight("AddApiKeyRequiredToCorsPreflight"))
+		a.doc.DefaultAPIKey(trueUnlessSet(a.Auth, "AddApiKeyRequiredToCorsPreflight"))
 	}
 	if a.expectGiven(p.ResourcePolicy, "Auth.ResourcePolicy", "map") {
 		for _, path := range a.doc.Paths() {
@@ -117,7 +115,7 @@ func invokeRole(v node) node {
 }
 
 func (s *scope) authorizerURI(function node) node {
-	return tree.Sub(str(invocationURI(s.cfg.Partition, "__FunctionArn__")), obj().Set("__FunctionArn__", function.OrNull()))
+	return functionURI(s.cfg.Partition, "__FunctionArn__", function.OrNull())
 }
 
 func (s *scope) permitAuthorizer(name string, function node, partition string) {

@@ -17,8 +17,12 @@ type usagePlan struct {
 	attributes         node
 }
 
+func newUsagePlan(attributes node) *usagePlan {
+	return &usagePlan{apis: list(), stages: list(), keys: list(), attributes: attributes}
+}
+
 type sharedUsagePlan struct {
-	usagePlan
+	*usagePlan
 	conditions    []string
 	unconditional bool
 }
@@ -35,7 +39,7 @@ func (a restAPI) addUsagePlan(stage *resource) {
 	if !ok || !s.oneOf(p.CreateUsagePlan, "CreateUsagePlan", "PER_API", "SHARED", "NONE") || p.CreateUsagePlan.Is("NONE") {
 		return
 	}
-	prefix, plan := a.id, &usagePlan{list(), list(), list(), a.src.body}
+	prefix, plan := a.id, newUsagePlan(a.src.body)
 	if p.CreateUsagePlan.Is("SHARED") {
 		prefix, plan = "Serverless", a.usagePlan.join(s)
 	}
@@ -56,12 +60,13 @@ func (a restAPI) addUsagePlan(stage *resource) {
 
 // join lets an API have its say in the shared plan's attributes: the plan lasts as long as any of its APIs.
 func (p *sharedUsagePlan) join(s *scope) *usagePlan {
-	if p.attributes == nil {
-		p.usagePlan = usagePlan{list(), list(), list(), obj()}
+	if p.usagePlan == nil {
+		p.usagePlan = newUsagePlan(obj())
 	}
 	for _, name := range []string{"DeletionPolicy", "UpdateReplacePolicy"} {
 		have, policy := p.attributes.Get(name), s.src.body.Get(name)
-		if have == nil || policy.Is("Retain") || name == "UpdateReplacePolicy" && policy.Is("Snapshot") && have.Is("Delete") {
+		outlasts := policy.Is("Retain") || name == "UpdateReplacePolicy" && policy.Is("Snapshot") && have.Is("Delete")
+		if have == nil || outlasts {
 			p.attributes.SetGiven(name, policy)
 		}
 	}
@@ -80,5 +85,5 @@ func (p *sharedUsagePlan) join(s *scope) *usagePlan {
 		p.conditions = append(p.conditions, condition.Text())
 		s.define(sharedPlanCondition, anyOf(slices.Sorted(slices.Values(p.conditions))).At(condition))
 	}
-	return &p.usagePlan
+	return p.usagePlan
 }

@@ -1,10 +1,6 @@
 package sam
 
-import (
-	"strings"
-
-	"github.com/cfnset/cfnset/transform/sam/internal/tree"
-)
+import "strings"
 
 type applicationProps struct {
 	Location         node `sam:"string|map,required"`
@@ -61,7 +57,7 @@ func (s *scope) lookUp(id, version node) node {
 	if s.cfg.Applications == nil || id.IsDynamic() || version.IsDynamic() {
 		s.note(id, "the application was not looked up, so the resources in it are not seen")
 		if id.IsDynamic() || version.IsDynamic() {
-			return tree.Call("Fn::Join", list(str(""), list(str(repositoryScheme), id, str("/"), version)))
+			return join("", str(repositoryScheme), id, str("/"), version)
 		}
 		return id.Derive(repositoryScheme + id.Text() + "/" + version.Text()).Holding(version)
 	}

@@ -116,7 +116,7 @@ type connection struct {
 
 var plainTypes = map[string]string{
 	typeFunction: typeLambda, typeStateMachine: typeMachine, typeAPI: typeRestAPI, typeHTTPAPI: typeV2API,
-	typeWebSocketAPI: typeV2API, typeSimpleTable: typeTable,
+	typeSimpleTable: typeTable,
 }
 
 func (c *connection) readEnd(name string, v, other node) (e end, ok bool) {

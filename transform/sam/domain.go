@@ -77,10 +77,10 @@ func (d *domain) basePaths() []node {
 }
 
 func (a restAPI) addDomain() {
-	typ, prefix, mapping, key := typeDomain, "ApiGatewayDomainName", typeBasePath, "DomainName"
+	typ, prefix := typeDomain, "ApiGatewayDomainName"
 	private := a.Domain.Get("EndpointConfiguration").Is("PRIVATE")
 	if private {
-		typ, prefix, mapping, key = typePrivateDomain, prefix+"V2", mapping+"V2", key+"Arn"
+		typ, prefix = typePrivateDomain, "ApiGatewayDomainNameV2"
 	}
 	d := a.readDomain(a.Domain, typ, prefix, "EDGE", "REGIONAL", "PRIVATE")
 	if d == nil {
@@ -94,14 +94,7 @@ func (a restAPI) addDomain() {
 	d.name.props.Set(certificate, d.CertificateArn).Set("EndpointConfiguration", endpoint).
 		SetGiven("SecurityPolicy", d.SecurityPolicy).SetGiven("EndpointAccessMode", d.EndpointAccessMode)
 	d.setOwnOption(private)
-	for _, path := range d.basePaths() {
-		id := a.id + alphanumeric(idText(path)) + "BasePathMapping"
-		if path != nil && (!a.Domain.Has("NormalizeBasePath") || a.Domain.Get("NormalizeBasePath").Given()) {
-			path = path.Derive(alphanumeric(path.Text()))
-		}
-		d.child(id, mapping).props.Set("BasePath", path).Set(key, d.name.ref()).
-			Set("RestApiId", tree.Ref(a.id)).Set("Stage", tree.Ref(a.stageID(a.StageName)))
-	}
+	a.mapBasePaths(d)
 	if private && d.AccessAssociation != nil {
 		endpoint := d.AccessAssociation.Get("VpcEndpointId")
 		d.child("DomainNameAccessAssociation"+digest(list(endpoint.OrNull(), str(d.name.id))), typeDomainAccess).props.
@@ -111,10 +104,27 @@ func (a restAPI) addDomain() {
 	d.addRecords(a.recordSets)
 }
 
+func (a restAPI) mapBasePaths(d *domain) {
+	typ, key := typeBasePath, "DomainName"
+	if d.name.typ == typePrivateDomain {
+		typ, key = typePrivateBasePath, "DomainNameArn"
+	}
+	normalize := trueUnlessSet(a.Domain, "NormalizeBasePath")
+	for _, path := range d.basePaths() {
+		id := a.id + alphanumeric(idText(path)) + "BasePathMapping"
+		if path != nil && normalize {
+			path = path.Derive(alphanumeric(path.Text()))
+		}
+		d.child(id, typ).props.Set("BasePath", path).Set(key, d.name.ref()).
+			Set("RestApiId", tree.Ref(a.id)).Set("Stage", tree.Ref(a.stageID(a.StageName)))
+	}
+}
+
 // setOwnOption sets what only a private domain has, or only a public one.
 func (d *domain) setOwnOption(private bool) {
 	set := func(name string, v node, allowed bool) {
-		if d.name.props.SetGiven(name, v); v.Given() && !allowed {
+		d.name.props.SetGiven(name, v)
+		if v.Given() && !allowed {
 			d.fail(v, "with this EndpointConfiguration, the domain name %s takes no %s", d.name.id, name)
 		}
 	}
@@ -176,7 +186,8 @@ func (d *domain) addRecords(groups map[string]*resource) {
 		records.Append(obj().At(d.Route53).Set("Name", d.DomainName).SetText("Type", kind).Set("AliasTarget", target).
 			Set("Region", d.Route53.Get("Region")).Set("SetIdentifier", d.Route53.Get("SetIdentifier")))
 	}
-	if add("A"); d.Route53.Get("IpV6").IsTrue() {
+	add("A")
+	if d.Route53.Get("IpV6").IsTrue() {
 		add("AAAA")
 	}
 }

@@ -77,24 +77,27 @@ func (e event) permitRoute(id, partition string, api, route node) {
 }
 
 // invocationURI returns the text, for an Fn::Sub, of the URI at which API Gateway invokes a function.
-func invocationURI(partition, variable string) string {
-	return "arn:" + partition + ":apigateway:${AWS::Region}:lambda:path/2015-03-31/functions/${" + variable + "}/invocations"
+func invocationURI(partition, variable string, streams bool) string {
+	version, action := "2015-03-31", "invocations"
+	if streams {
+		version, action = "2021-11-15", "response-streaming-invocations"
+	}
+	return "arn:" + partition + ":apigateway:${AWS::Region}:lambda:path/" + version +
+		"/functions/${" + variable + "}/" + action
 }
 
-var streamingURI = strings.NewReplacer("/2015-03-31/", "/2021-11-15/", "}/invocations", "}/response-streaming-invocations")
+// functionURI returns an Fn::Sub of the invocation URI, with the function's ARN as the variable.
+func functionURI(partition, variable string, arn node) node {
+	return tree.Sub(str(invocationURI(partition, variable, false)), obj().Set(variable, arn))
+}
 
 func (e event) integration(partition string, streams bool) openapi.Lambda {
 	variable := e.target.id
 	if e.target.typ == typeLambda {
 		variable += ".Arn"
 	}
-	uri := invocationURI(partition, variable)
-	if streams {
-		uri = streamingURI.Replace(uri)
-	}
-	return openapi.Lambda{
-		URI: tree.Sub(str(uri).Legacy(e.target.typ == typeLambda), nil), Condition: e.condition(), Streams: streams,
-	}
+	uri := str(invocationURI(partition, variable, streams)).Legacy(e.target.typ == typeLambda)
+	return openapi.Lambda{URI: tree.Sub(uri, nil), Condition: e.condition(), Streams: streams}
 }
 
 func (e event) api(p *apiEventProps) {
@@ -118,8 +121,9 @@ func (e event) api(p *apiEventProps) {
 	} else if isManaged(r.api) {
 		d.Edit(func() { r.integrate(d, p) })
 	}
-	if p.Auth.Get("OverrideApiAuth").Given() {
-		if !p.Auth.Get("Authorizer").Given() && !p.Auth.Get("ApiKeyRequired").Given() && !p.Auth.Get("ResourcePolicy").Given() {
+	has := func(key string) bool { return p.Auth.Get(key).Given() }
+	if has("OverrideApiAuth") {
+		if !has("Authorizer") && !has("ApiKeyRequired") && !has("ResourcePolicy") {
 			e.fail(p.Auth, "OverrideApiAuth needs an Authorizer, ApiKeyRequired or a ResourcePolicy")
 		}
 		d.Edit(func() { r.authorize(d) })
@@ -152,7 +156,11 @@ func (r restEvent) integrate(d *openapi.REST, p *apiEventProps) {
 func (r restEvent) credentials() node {
 	apiAuth := r.api.props().Get("Auth")
 	r.ofAPI().expectGiven(apiAuth, "Auth", "map")
-	if !r.auth.Get("Authorizer").Is(openapi.IAM) && (r.auth.Given() || !apiAuth.Get("DefaultAuthorizer").Is(openapi.IAM)) {
+	authorizer := apiAuth.Get("DefaultAuthorizer")
+	if r.auth.Given() {
+		authorizer = r.auth.Get("Authorizer")
+	}
+	if !authorizer.Is(openapi.IAM) {
 		return nil
 	}
 	switch role := cmp.Or(r.auth.Raw("InvokeRole"), apiAuth.Raw("InvokeRole")); {

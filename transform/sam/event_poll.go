@@ -59,12 +59,14 @@ func (e event) stream(p *streamProps, source poller) {
 
 // poll adds the event source mapping, lets the function's role use the source, and returns the mapping's properties.
 func (e event) poll(p *pollProps, source poller) node {
-	props := pass(p, e.child(e.id, typeMapping).props.Set("FunctionName", e.target.ref()).Set("EventSourceArn", source.arn))
+	props := e.child(e.id, typeMapping).props.Set("FunctionName", e.target.ref()).Set("EventSourceArn", source.arn)
+	pass(p, props)
 	if filter := p.FilterCriteria; filter.Given() && !filter.IsDynamic() && (filter.Len() > 1 || !filter.Has("Filters")) {
 		e.fail(filter, "FilterCriteria takes Filters and nothing else")
 	}
 	if p.KafkaBootstrapServers.Given() {
-		props.Set("SelfManagedEventSource", obj().Set("Endpoints", obj().Set("KafkaBootstrapServers", p.KafkaBootstrapServers)))
+		endpoints := obj().Set("KafkaBootstrapServers", p.KafkaBootstrapServers)
+		props.Set("SelfManagedEventSource", obj().Set("Endpoints", endpoints))
 	}
 	if source.kafkaKey != "" {
 		props.SetGiven(source.kafkaKey,
@@ -82,9 +84,12 @@ func (e event) poll(p *pollProps, source poller) node {
 
 // failurePolicy returns the policy for where failed batches go. It takes out the Type, which only SAM knows.
 func (e event) failurePolicy(config node) node {
+	if !config.Given() || config.IsUnknown() {
+		return nil
+	}
 	onFailure := config.Get("OnFailure")
 	kind := onFailure.Get("Type")
-	if !config.Given() || config.IsUnknown() || !e.expect(onFailure, "DestinationConfig.OnFailure", "map") || !kind.Given() {
+	if !e.expect(onFailure, "DestinationConfig.OnFailure", "map") || !kind.Given() {
 		return nil
 	}
 	e.oneOf(kind, "DestinationConfig.OnFailure.Type", "SQS", "SNS", "S3", "Kafka")

@@ -87,13 +87,15 @@ func (e event) rule(props node, p *ruleProps, enabled, roleArn node) node {
 		principal := obj().SetText("Service", "events.amazonaws.com")
 		e.queuePolicy(e.id+"QueuePolicy", queue.ref(), queue.arn(), principal, rule.arn())
 	}
-	target := e.ruleTarget(p, roleArn, deadLetters).SetText("Id", e.id[:min(len(e.id), longestTargetID-len(suffix))]+suffix)
+	prefix := e.id[:min(len(e.id), longestTargetID-len(suffix))]
+	target := e.ruleTarget(p, roleArn, deadLetters).SetText("Id", prefix+suffix)
 	rule.props.Set("Targets", list(target))
 	return target
 }
 
 func (e event) ruleTarget(p *ruleProps, roleArn, deadLetters node) node {
-	target := obj().Set("Arn", e.target.arn()).Set("RoleArn", roleArn).Set("Input", p.Input).Set("RetryPolicy", p.RetryPolicy)
+	target := obj().Set("Arn", e.target.arn()).Set("RoleArn", roleArn).
+		Set("Input", p.Input).Set("RetryPolicy", p.RetryPolicy)
 	if deadLetters != nil {
 		target.Set("DeadLetterConfig", obj().At(p.DeadLetterConfig).Set("Arn", deadLetters))
 	}

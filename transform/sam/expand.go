@@ -31,10 +31,21 @@ const (
 	typeConnector    = typePrefix + "Connector"
 )
 
+// phase orders the work: events edit APIs, and connectors look at what everything else became.
+type phase int
+
+const (
+	phaseFunctions phase = iota
+	phaseMachines
+	phaseAPIs
+	phaseOthers
+	phaseConnectors
+	phases
+)
+
 // kind is what the transform knows of a serverless resource type.
 type kind struct {
-	// stage orders the work: events edit APIs, and connectors look at what everything else became.
-	stage  int
+	phase  phase
 	expand func(*scope)
 	// shape describes its properties, if Globals may hold some.
 	shape func() *shape
@@ -42,32 +53,30 @@ type kind struct {
 	referable map[string]string
 }
 
-const stages = 5
-
 func kindOf(resourceType string) (k kind, ok bool) {
 	switch resourceType {
 	case typeFunction:
-		k = kind{0, expandFunction, shapeOf[functionProps], functionReferable}
+		k = kind{phaseFunctions, expandFunction, shapeOf[functionProps], functionReferable}
 	case typeStateMachine:
-		k = kind{1, expandStateMachine, shapeOf[machineProps], nil}
+		k = kind{phaseMachines, expandStateMachine, shapeOf[machineProps], nil}
 	case typeAPI:
-		k = kind{2, expandAPI, shapeOf[apiProps], apiReferable}
+		k = kind{phaseAPIs, expandAPI, shapeOf[apiProps], apiReferable}
 	case typeHTTPAPI:
-		k = kind{2, expandHTTPAPI, shapeOf[httpAPIProps], v2Referable}
+		k = kind{phaseAPIs, expandHTTPAPI, shapeOf[httpAPIProps], v2Referable}
 	case typeWebSocketAPI:
-		k = kind{2, expandWebSocketAPI, shapeOf[webSocketProps], v2Referable}
+		k = kind{phaseAPIs, expandWebSocketAPI, shapeOf[webSocketProps], v2Referable}
 	case typeSimpleTable:
-		k = kind{3, expandSimpleTable, shapeOf[tableProps], nil}
+		k = kind{phaseOthers, expandSimpleTable, shapeOf[tableProps], nil}
 	case typeLayer:
-		k = kind{3, expandLayer, shapeOf[layerProps], nil}
+		k = kind{phaseOthers, expandLayer, shapeOf[layerProps], nil}
 	case typeCapacity:
-		k = kind{3, expandCapacityProvider, shapeOf[capacityProps], nil}
+		k = kind{phaseOthers, expandCapacityProvider, shapeOf[capacityProps], nil}
 	case typeApplication:
-		k = kind{stage: 3, expand: expandApplication}
+		k = kind{phase: phaseOthers, expand: expandApplication}
 	case typeGraphQLAPI:
-		k = kind{stage: 3, expand: expandGraphQLAPI}
+		k = kind{phase: phaseOthers, expand: expandGraphQLAPI}
 	case typeConnector:
-		k = kind{stage: 4, expand: expandConnector}
+		k = kind{phase: phaseConnectors, expand: expandConnector}
 	}
 	return k, k.expand != nil
 }
@@ -85,13 +94,6 @@ type source struct {
 }
 
 func (s *source) props() node { return s.body.Get("Properties") }
-
-func (s *source) isServerless() bool {
-	return slices.Contains([]string{
-		typeFunction, typeStateMachine, typeAPI, typeHTTPAPI, typeWebSocketAPI, typeSimpleTable, typeLayer,
-		typeCapacity, typeApplication, typeGraphQLAPI, typeConnector,
-	}, s.typ)
-}
 
 // expander is one run of the transform.
 type expander struct {
@@ -168,10 +170,10 @@ func (x *expander) run() value.Value {
 		return value.Value{}
 	}
 	x.liftConnectors()
-	var queues [stages][]*source
+	var queues [phases][]*source
 	for src := range x.each() {
 		if k, ok := kindOf(src.typ); ok {
-			queues[k.stage] = append(queues[k.stage], src)
+			queues[k.phase] = append(queues[k.phase], src)
 		} else {
 			x.keep(&resource{id: src.id, typ: src.typ, body: src.body, props: src.props()})
 		}
@@ -227,34 +229,3 @@ func (x *expander) err() error {
 	})
 	return template.Join(mistakes)
 }
-
-// define adds a condition to the template.
-func (x *expander) define(name string, condition node) {
-	if !x.conditions.IsMap() {
-		x.conditions = obj()
-	}
-	x.conditions.Set(name, condition)
-}
-
-// defineAny defines a condition that holds when any of several does. An Fn::Or takes ten, so it may need helpers.
-func (x *expander) defineAny(name string, conditions []string, at node) {
-	const most = 10
-	for helper := (len(conditions) - 2) / (most - 1); len(conditions) > 1; helper-- {
-		part, n := name, min(most, len(conditions))
-		if helper > 0 {
-			part = fmt.Sprint(name, helper)
-		}
-		x.define(part, anyOf(conditions[:n]).At(at))
-		conditions = append(conditions[n:], part)
-	}
-}
-
-func anyOf(conditions []string) node {
-	operands := list()
-	for _, name := range conditions {
-		operands.Append(obj().SetText("Condition", name))
-	}
-	return tree.Call("Fn::Or", operands)
-}
-
-func not(condition node) node { return tree.Call("Fn::Not", list(tree.Call("Condition", condition))) }

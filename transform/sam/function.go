@@ -1,6 +1,11 @@
 package sam
 
-import "github.com/cfnset/cfnset/transform/sam/internal/tree"
+import (
+	"path"
+	"strings"
+
+	"github.com/cfnset/cfnset/transform/sam/internal/tree"
+)
 
 type functionProps struct {
 	FunctionName                 node `sam:"string|map,pass,given"`
@@ -97,21 +102,25 @@ func (f *function) checkCombinations() {
 			f.fail(props.Get(name), "%s cannot be used with CapacityProviderConfig", name)
 		}
 	}
-	needs := func(lacks bool, name, other string) {
-		if lacks {
-			f.fail(props.Get(name), "%s needs %s", name, other)
-		}
+	if f.FunctionScalingConfig != nil && f.CapacityProviderConfig == nil {
+		f.fail(f.FunctionScalingConfig, "FunctionScalingConfig needs CapacityProviderConfig")
 	}
-	const alias = "AutoPublishAlias"
-	needs(f.FunctionScalingConfig != nil && f.CapacityProviderConfig == nil, "FunctionScalingConfig", "CapacityProviderConfig")
-	needs(f.VersionDeletionPolicy != nil && f.AutoPublishAlias == nil, "VersionDeletionPolicy", alias)
-	needs(f.ProvisionedConcurrencyConfig.Given() && !f.AutoPublishAlias.Given(), "ProvisionedConcurrencyConfig", alias)
+	if f.VersionDeletionPolicy != nil && f.AutoPublishAlias == nil {
+		f.fail(f.VersionDeletionPolicy, "VersionDeletionPolicy needs AutoPublishAlias")
+	}
+	if f.ProvisionedConcurrencyConfig.Given() && !f.AutoPublishAlias.Given() {
+		f.fail(f.ProvisionedConcurrencyConfig, "ProvisionedConcurrencyConfig needs AutoPublishAlias")
+	}
 	if f.VersionDeletionPolicy != nil && !f.VersionDeletionPolicy.IsDynamic() {
 		f.oneOf(f.VersionDeletionPolicy, "VersionDeletionPolicy", "Delete", "Retain")
 	}
-	if !f.TenancyConfig.Given() {
-		return
+	if f.TenancyConfig.Given() {
+		f.checkTenancy()
 	}
+}
+
+func (f *function) checkTenancy() {
+	props := f.src.props()
 	for _, name := range []string{"ProvisionedConcurrencyConfig", "FunctionUrlConfig", "SnapStart"} {
 		if props.Get(name).Given() {
 			f.fail(props.Get(name), "%s cannot be used with TenancyConfig", name)
@@ -129,7 +138,8 @@ func (f *function) addLambda() {
 	f.checkReservedTags(f.Tags)
 	props := pass(f.functionProps, f.lambda.props.Set("Code", f.artifact()))
 	props.Set("Tags", tagList(createdBy(creatorTag), f.Tags))
-	if f.traced = f.Tracing.Given() && !f.resolve(f.Tracing).Is("Disabled"); f.traced {
+	f.traced = f.Tracing.Given() && !f.resolve(f.Tracing).Is("Disabled")
+	if f.traced {
 		props.Set("TracingConfig", obj().At(f.Tracing).Set("Mode", f.Tracing))
 	}
 	if f.DeadLetterQueue.Given() {
@@ -144,13 +154,7 @@ func (f *function) addLambda() {
 func (f *function) artifact() node {
 	unsure := f.PackageType.Given() && !f.oneOf(f.PackageType, "PackageType", "Zip", "Image")
 	if f.PackageType.Is("Image") || unsure && f.ImageUri != nil {
-		if f.Handler.Given() || f.Runtime.Given() || f.Layers.Given() {
-			f.fail(f.PackageType, "an image takes no Runtime, Handler or Layers")
-		}
-		if !f.ImageUri.Given() {
-			return obj().Set("ImageUri", f.localArtifact(nil, "ImageUri"))
-		}
-		return obj().At(f.ImageUri).Set("ImageUri", f.ImageUri)
+		return obj().At(f.ImageUri).Set("ImageUri", f.image())
 	}
 	if (!f.Runtime.Given() || !f.Handler.Given()) && !f.hasMacro(f.src.props()) {
 		f.fail(nil, "Runtime and Handler are required, unless PackageType is Image")
@@ -163,6 +167,24 @@ func (f *function) artifact() node {
 		code = f.code(f.CodeUri, "CodeUri")
 	}
 	return code.SetGiven("SourceKMSKeyArn", f.SourceKMSKeyArn)
+}
+
+// image returns the function's ImageUri. One that has yet to be built goes by the path of its Dockerfile.
+func (f *function) image() node {
+	if f.Handler.Given() || f.Runtime.Given() || f.Layers.Given() {
+		f.fail(f.PackageType, "an image takes no Runtime, Handler or Layers")
+	}
+	build := f.src.body.Get("Metadata")
+	folder, file := build.Get("DockerContext"), build.Get("Dockerfile")
+	if !f.ImageUri.Given() {
+		unbuilt := f.localArtifact(nil, "ImageUri")
+		return folder.Derive(path.Join(unbuilt.Text(), folder.Text(), file.Text())).Holding(file)
+	}
+	// Packaging keeps the Metadata, and leaves a URI that starts with the registry.
+	if folder != nil && f.ImageUri.IsString() && !strings.Contains(f.ImageUri.Text(), ".dkr.ecr.") {
+		f.note(f.ImageUri, "ImageUri names a local image, so changes to the code in it are not seen")
+	}
+	return f.ImageUri
 }
 
 func (f *function) fillRole() {
@@ -224,6 +246,5 @@ func (f *function) invoked() *resource {
 }
 
 func (f *function) target() target {
-	r := f.invoked()
-	return target{resource: r, role: f.role, name: f.FunctionName}
+	return target{resource: f.invoked(), role: f.role, name: f.FunctionName}
 }

@@ -17,8 +17,7 @@ func (f *function) addAlias() {
 	var suffix string
 	switch {
 	case f.mayWait(name):
-		suffix = alphanumeric(name.Target())
-		f.noteGuess(name, "the alias")
+		suffix = f.pendingAlias(name)
 	case !name.IsString():
 		f.fail(f.AutoPublishAlias, "AutoPublishAlias must be a string, or a Ref to a parameter")
 	case !aliasName.MatchString(name.Text()):
@@ -26,9 +25,8 @@ func (f *function) addAlias() {
 	default:
 		suffix = aliasInIDs.Replace(idText(name))
 	}
-	s := *f.scope
-	s.at = f.AutoPublishAlias
-	version := f.addVersion(&s)
+	s := f.from(f.AutoPublishAlias)
+	version := f.addVersion(s)
 	f.alias = s.child(f.id+"Alias"+suffix, typeAlias)
 	f.alias.props.Set("Name", name).Set("FunctionName", f.lambda.ref()).
 		Set("FunctionVersion", tree.GetAtt(version.id, "Version")).
@@ -75,7 +73,7 @@ func (f *function) codeHash() string {
 	case description.IsString() && hash.IsString():
 		description = description.Derive(description.Text() + " " + hash.Text()).Holding(hash)
 	default:
-		description = tree.Call("Fn::Join", list(str(" "), list(description, hash)))
+		description = join(" ", description, hash)
 	}
 	f.lambda.props.Set("Description", description)
 	return text[:min(len(text), shortDigest)]

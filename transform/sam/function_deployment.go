@@ -3,6 +3,7 @@ package sam
 import (
 	"slices"
 
+	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
 
@@ -65,11 +66,13 @@ func (d *deployment) passesCondition(v node) bool {
 	if v == nil {
 		return d.cfg.Toggles[ToggleDeploymentCondition]
 	}
-	switch v = d.resolveMapped(v); {
-	case v.IsTrue() || v.Is("true", "True") || !v.IsString() && v.Text() == "1":
+	v = d.resolveMapped(v)
+	// Printed spells a boolean as Python does, with a capital.
+	switch text, isNumber := v.Printed(), v.Kind() == value.KindNumber; {
+	case text == "true" || text == "True" || isNumber && text == "1":
 		return true
-	case d.putOff(v, "PassthroughCondition"):
-	case !v.IsBool() && !v.Is("false", "False") && (v.IsString() || v.Text() != "0"):
+	case text == "false" || text == "False" || isNumber && text == "0":
+	case !d.putOff(v, "PassthroughCondition"):
 		d.fail(v, "PassthroughCondition must be true or false, or a Ref or Fn::FindInMap that gives one")
 	}
 	return false

@@ -53,7 +53,9 @@ func expandGraphQLAPI(s *scope) {
 	if !ok {
 		return
 	}
-	g := &graphQL{scope: s, apiID: tree.GetAtt(s.id, "ApiId"), dataSources: map[string]node{}, functions: map[string]node{}}
+	g := &graphQL{
+		scope: s, apiID: tree.GetAtt(s.id, "ApiId"), dataSources: map[string]node{}, functions: map[string]node{},
+	}
 	api := pass(p, s.main(typeAppSyncAPI).props.SetText("Name", s.id))
 	api.Set("XrayEnabled", s.flag(p.XrayEnabled, "XrayEnabled")).Set("LogConfig", g.logConfig(p.Logging)).
 		Set("Tags", tagList(obj().Update(p.Tags).Update(createdBy("graphqlapi:createdBy"))))
@@ -197,10 +199,12 @@ func (g *graphQL) authorize(to node, path string, p *graphQLAuthorizer) {
 		g.fail(p.Type, "%s can have only one of LambdaAuthorizer, OpenIDConnect and UserPool", path)
 	}
 	set := func(name string, config node) {
-		if pass(p, to).SetGiven(name+"Config", config); config == nil {
+		to.SetGiven(name+"Config", config)
+		if config == nil {
 			g.fail(p.Type, "%s needs %s for this Type", path, name)
 		}
 	}
+	pass(p, to)
 	switch p.Type.Text() {
 	case "AWS_LAMBDA":
 		set("LambdaAuthorizer", lambda)
@@ -215,6 +219,5 @@ func (g *graphQL) authorize(to node, path string, p *graphQLAuthorizer) {
 		set("UserPool", pool)
 	default:
 		g.oneOf(p.Type, path+".Type", "AWS_IAM", "API_KEY", "AWS_LAMBDA", "OPENID_CONNECT", "AMAZON_COGNITO_USER_POOLS")
-		pass(p, to)
 	}
 }

@@ -73,7 +73,8 @@ func (g *graphQL) letReach(r *resource, what, typ string, arn, permissions node)
 	}
 	role := g.addRole(r.id + "Role")
 	r.props.Set("ServiceRoleArn", role.arn())
-	source := obj().SetText("Type", typeDataSource).Set("Arn", tree.GetAtt(r.id, "DataSourceArn")).Set("RoleName", role.ref())
+	source := obj().SetText("Type", typeDataSource).Set("Arn", tree.GetAtt(r.id, "DataSourceArn")).
+		Set("RoleName", role.ref())
 	g.connect(r.id+"To"+what+"Connector", source, typ, arn, permissions)
 }
 
@@ -123,7 +124,8 @@ func (g *graphQL) addFunction(name string, config node) {
 	s := g.part(g.id+name, "function "+name, config)
 	p, _ := decode[graphQLFunction](s, "", config)
 	if p.Id.Given() {
-		if g.functions[name] = p.Id; config.Len() > 1 {
+		g.functions[name] = p.Id
+		if config.Len() > 1 {
 			s.fail(p.Id, "one with an Id takes nothing else")
 		}
 		return
@@ -187,6 +189,7 @@ func (g *graphQL) addResolver(typeName, name string, config node) {
 		}
 		functions.Append(g.functions[function.Text()])
 	}
-	props.SetText("TypeName", typeName).SetText("Kind", "PIPELINE").Set("PipelineConfig", obj().Set("Functions", functions)).
+	props.SetText("TypeName", typeName).SetText("Kind", "PIPELINE").
+		Set("PipelineConfig", obj().Set("Functions", functions)).
 		Set("CachingConfig", reshape[cachingProps](s, "Caching", p.Caching, obj()))
 }

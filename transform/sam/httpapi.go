@@ -25,6 +25,8 @@ type httpAPIProps struct {
 	DisableExecuteApiEndpoint     node `sam:"bool"`
 }
 
+const httpCreator = "httpapi:createdBy"
+
 var v2Referable = map[string]string{typeV2Stage: "Stage", typeV2Domain: "DomainName"}
 
 // httpAPI is the expansion of an AWS::Serverless::HttpApi.
@@ -48,12 +50,14 @@ func expandHTTPAPI(s *scope) {
 	if name.Is(openapi.DefaultPath) {
 		id = s.id + "ApiGatewayDefaultStage"
 	}
-	s.addV2Domain(p.Domain, p.Tags, s.addV2Stage(id, name, p.Tags, &p.v2StageProps), s.recordSets)
+	stage := s.addV2Stage(id, name, p.Tags, &p.v2StageProps)
+	s.addV2Domain(p.Domain, p.Tags.Or(createdBy(httpCreator)), stage, s.recordSets)
 }
 
 func (s *scope) addV2Stage(id string, name, tags node, p *v2StageProps) *resource {
 	r := s.child(id, typeV2Stage)
-	pass(p, r.props.Set("ApiId", tree.Ref(s.id)).Set("StageName", name)).Set("Tags", tags).Set("AutoDeploy", tree.Bool(true))
+	r.props.Set("ApiId", tree.Ref(s.id)).Set("StageName", name)
+	pass(p, r.props).Set("Tags", tags).Set("AutoDeploy", tree.Bool(true))
 	return r
 }
 
@@ -66,14 +70,14 @@ func (a httpAPI) editDefinition() {
 	edit(a.CorsConfiguration, "CorsConfiguration", a.addCORS)
 	edit(a.Auth, "Auth", a.addAuth)
 	if openapi.IsHTTP(a.DefinitionBody) {
-		a.Tags = a.Tags.Or(obj()).Update(createdBy("httpapi:createdBy"))
+		a.Tags = a.Tags.Or(obj()).Update(createdBy(httpCreator))
 	}
 	edit(a.Tags, "Tags", func(d *openapi.HTTP) {
 		for key, v := range a.Tags.Fields() {
 			d.AddTag(key, v)
 		}
 	})
-	edit(a.DisableExecuteApiEndpoint, "DisableExecuteApiEndpoint", func(d *openapi.HTTP) {
+	edit(a.DisableExecuteApiEndpoint, disableEndpoint, func(d *openapi.HTTP) {
 		d.DisableEndpoint(a.DisableExecuteApiEndpoint)
 	})
 	info := a.DefinitionBody.Get("info")

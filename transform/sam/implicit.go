@@ -1,7 +1,6 @@
 package sam
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -167,7 +166,8 @@ func (r *router) route(s *scope, event node) {
 // routeKey returns an event's Path or Method, which will be a key in the API's definition.
 func (s *scope) routeKey(props node, name, prefix string) node {
 	v := props.Get(name)
-	if s.refuseSecret(v, name); s.putOff(v, name) {
+	s.refuseSecret(v, name)
+	if s.putOff(v, name) {
 		v = standIn(v, prefix)
 		props.Set(name, v)
 	}
@@ -266,25 +266,4 @@ func (r *router) guardPaths(api *source) {
 			}
 		}
 	})
-}
-
-// either returns a condition that holds when any of the conditions does, or nil if one of them is nil.
-// It defines one with the given name if they differ.
-func (x *expander) either(name string, conditions []node) node {
-	if len(conditions) == 0 || slices.Contains(conditions, nil) {
-		return nil
-	}
-	first := slices.MinFunc(conditions, func(a, b node) int {
-		return cmp.Or(a.Pos().Line-b.Pos().Line, a.Pos().Column-b.Pos().Column)
-	})
-	var names []string
-	for _, condition := range conditions {
-		names = append(names, condition.Text())
-	}
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) == 1 {
-		return first
-	}
-	x.defineAny(name, names, first)
-	return str(name)
 }

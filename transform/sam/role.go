@@ -70,7 +70,7 @@ func sendPolicy(kind, id string, arn node) node {
 	case "StartExecution":
 		action = "states:StartExecution"
 	case "S3", "S3Bucket":
-		objects := tree.Call("Fn::Join", list(str("/"), list(arn.OrNull(), str("*"))))
+		objects := join("/", arn.OrNull(), str("*"))
 		return inlinePolicy(id+"S3Policy", document(allow(str("s3:PutObject"), objects), allow(str("s3:ListBucket"), arn)))
 	default:
 		return nil
@@ -155,13 +155,12 @@ func eachBranch(v node, f func(node) node) node {
 	if args == nil {
 		return f(v)
 	}
-	answers := list(args.Index(0))
+	answers := list()
 	for i, branch := range args.Items() {
-		if i > 0 && branch.IsNoValue() {
-			answers.Append(branch)
-		} else if i > 0 {
-			answers.Append(f(branch))
+		if i > 0 && !branch.IsNoValue() {
+			branch = f(branch)
 		}
+		answers.Append(branch)
 	}
 	return tree.Call("Fn::If", answers).At(v)
 }

@@ -41,6 +41,10 @@ func resource(kind, props string) string {
 
 func function(props string) string { return resource("Function", "Runtime: r, Handler: h, "+props) }
 
+func socket(route, props string) string {
+	return resource("WebSocketApi", "RouteSelectionExpression: e, Routes: {"+route+": {FunctionArn: f}}, "+props)
+}
+
 func ids(result *sam.Result) []string {
 	return slices.Collect(result.Template.Section("Resources").Keys())
 }
@@ -59,6 +63,15 @@ func TestWhatAPlanCanDoWithout(t *testing.T) {
 		{"local code", function("CodeUri: ./src/"), "R.Properties.Code.S3Key", "src", "local path"},
 		{"no code", function(""), "R.Properties.Code.S3Key", ".", "left to packaging"},
 		{"no image", resource("Function", "PackageType: Image"), "R.Properties.Code.ImageUri", ".", "left to packaging"},
+		{
+			"an image to build", resource("Function", "PackageType: Image}, Metadata: {DockerContext: ./app/, Dockerfile: D"),
+			"R.Properties.Code.ImageUri", "app/D", "left to packaging",
+		},
+		{
+			"routes that a parameter picks", resource("WebSocketApi", "RouteSelectionExpression: e, Routes: !FindInMap [M, !Ref P, k]"),
+			"RDefaultStage.Properties.StageName", "default", "what follows from Routes",
+		},
+		{"a workflow's alias with no name yet", resource("StateMachine", "DefinitionUri: 's3://b/k', AutoPublishAlias: !Ref P"), "RAliasP.Properties.Name", "!Ref P", "parameter P"},
 		{"a local workflow", resource("StateMachine", "DefinitionUri: f.json"), "R.Properties.DefinitionS3Location.Key", "f.json", "local path"},
 		{"a local API", resource("HttpApi", "DefinitionUri: a.yaml"), "R.Properties.BodyS3Location.Key", "a.yaml", "local path"},
 		{"an alias with no name yet", function("InlineCode: c, AutoPublishAlias: !Ref P"), "RAliasP.Properties.Name", "!Ref P", "parameter P"},
@@ -156,17 +169,23 @@ func TestMistakes(t *testing.T) {
 	const route = "{Type: Api, Properties: {Path: /, Method: get}}"
 	for source, want := range map[string]string{
 		"Resources: {}": "at least one resource",
-		function("InlineCode: c") + "\nGlobals: {Function: {Role: r}}":                                "Function.Role cannot be global",
-		function("CodeUri: 's3://bucket'"):                                                            "s3://bucket/key",
-		function("InlineCode: c, Events: {A: " + route + ", B: " + route + "}"):                       "another event already has",
-		function("InlineCode: c, Tags: {lambda:createdBy: me}"):                                       "reserved",
-		function("InlineCode: c, AutoPublishAlias: !Ref Undeclared"):                                  "Ref to a parameter",
-		function("InlineCode: c, DeploymentPreference: {Type: AllAtOnce}"):                            "needs AutoPublishAlias",
-		function("InlineCode: c}}, RRole: {Type: T, Properties: {"):                                   "has a resource with that logical id",
-		resource("Api", "StageName: s, DefinitionUri: 's3://b/k', Cors: x"):                           "needs a DefinitionBody",
-		resource("Api", "StageName: s, Auth: {DefaultAuthorizer: A, Authorizers: {B: {}}}"):           "DefaultAuthorizer must be",
-		resource("Connector", "Source: {Type: A}, Destination: {Type: B}, Permissions: [Read]"):       "no connector goes from A to B",
-		resource("WebSocketApi", "RouteSelectionExpression: e, Routes: {}"):                           "at least one route",
+		function("InlineCode: c") + "\nGlobals: {Function: {Role: r}}":                          "Function.Role cannot be global",
+		function("CodeUri: 's3://bucket'"):                                                      "s3://bucket/key",
+		function("InlineCode: c, Events: {A: " + route + ", B: " + route + "}"):                 "another event already has",
+		function("InlineCode: c, Tags: {lambda:createdBy: me}"):                                 "reserved",
+		function("InlineCode: c, AutoPublishAlias: !Ref Undeclared"):                            "Ref to a parameter",
+		function("InlineCode: c, DeploymentPreference: {Type: AllAtOnce}"):                      "needs AutoPublishAlias",
+		function("InlineCode: c}}, RRole: {Type: T, Properties: {"):                             "has a resource with that logical id",
+		resource("Api", "StageName: s, DefinitionUri: 's3://b/k', Cors: x"):                     "needs a DefinitionBody",
+		resource("Api", "StageName: s, Auth: {DefaultAuthorizer: A, Authorizers: {B: {}}}"):     "DefaultAuthorizer must be",
+		resource("Connector", "Source: {Type: A}, Destination: {Type: B}, Permissions: [Read]"): "no connector goes from A to B",
+		resource("WebSocketApi", "RouteSelectionExpression: e, Routes: {}"):                     "at least one route",
+		socket("a-b", ""):                                                                             "route key a-b must be",
+		socket("a", "StageName: a-b"):                                                                 "Ra-bStage may hold only",
+		socket("a", "Auth: {AuthType: NONE}"):                                                         "which Routes lacks",
+		socket("a", "Domain: {MutualTlsAuthentication: {a: b}}"):                                      "cannot have MutualTlsAuthentication",
+		socket("a", "") + "\nGlobals: {WebSocketApi: {Auth: {}}}":                                     "Auth cannot be global",
+		resource("StateMachine", "DefinitionUri: f, AutoPublishAlias: !Ref Other"):                    "put AWS::LanguageExtensions first",
 		resource("GraphQLApi", "Auth: {Type: AWS_LAMBDA}, SchemaInline: s"):                           "needs LambdaAuthorizer",
 		resource("LayerVersion", "ContentUri: 's3://b/k', RetentionPolicy: Snapshot"):                 "Retain or Delete",
 		resource("CapacityProvider", "VpcConfig: {SubnetIds: [s]}, ScalingConfig: {MaxVCpuCount: x}"): "must be a number",
@@ -219,6 +238,24 @@ func TestWebSocketAPI(t *testing.T) {
 	checkAt(t, result, "RConnectRoute.Properties.AuthorizerId", "!Ref RConnectAuthorizer")
 	checkAt(t, result, "RSendPermission.Properties.SourceArn",
 		"!Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${R.ApiId}/live/send")
+}
+
+func TestWebSocketStageNamedByAFunction(t *testing.T) {
+	result := expand(t, parse(t, socket("a", "StageName: !Ref P")), sam.Config{})
+	checkAt(t, result, "RStage.Properties.StageName", "!Ref P")
+	checkAt(t, result, "RAPermission.Properties.SourceArn.Fn::Sub.1", "{__StageName__: !Ref P}")
+}
+
+func TestSurprisesAreNoted(t *testing.T) {
+	for source, want := range map[string]string{
+		strings.Replace(socket("a", ""), "Properties", "DeletionPolicy: Retain, Properties", 1):   "DeletionPolicy has no effect",
+		socket("$connect", "Auth: {AuthType: aws_iam}"):                                           "open to all",
+		resource("Function", "PackageType: Image, ImageUri: app}, Metadata: {DockerContext: app"): "local image",
+	} {
+		if notes := expand(t, parse(t, source), sam.Config{}).Notes; !strings.Contains(fmt.Sprint(notes), want) {
+			t.Errorf("%s\nnotes = %v, want one with %q", source, notes, want)
+		}
+	}
 }
 
 func TestAlwaysDeploy(t *testing.T) {

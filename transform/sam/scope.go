@@ -2,10 +2,7 @@ package sam
 
 import (
 	"cmp"
-	"crypto/sha1"
-	"encoding/hex"
 	"fmt"
-	"strings"
 
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
@@ -16,6 +13,10 @@ func obj() node               { return tree.Map() }
 func str(s string) node       { return tree.String(s) }
 func list(items ...node) node { return tree.List(items...) }
 func sub(text string) node    { return tree.Sub(str(text), nil) }
+
+func join(separator string, parts ...node) node {
+	return tree.Call("Fn::Join", list(str(separator), list(parts...)))
+}
 
 // scope is the expansion of a source, or of a part of one, such as an event.
 //
@@ -29,11 +30,20 @@ type scope struct {
 	label string // what messages start with
 }
 
-func (x *expander) scope(src *source) *scope { return &scope{x, src, src.id, src.body, ""} }
+func (x *expander) scope(src *source) *scope {
+	return &scope{expander: x, src: src, id: src.id, at: src.body}
+}
 
 // part returns the scope of a part of the source, which generates ids that start with id.
 func (s *scope) part(id, label string, at node) *scope {
-	return &scope{s.expander, s.src, id, at, s.label + label + ": "}
+	return &scope{expander: s.expander, src: s.src, id: id, at: at, label: s.label + label + ": "}
+}
+
+// from returns the same scope, for resources that take their position from at.
+func (s *scope) from(at node) *scope {
+	moved := *s
+	moved.at = at
+	return &moved
 }
 
 func (s *scope) fail(at node, format string, args ...any) { _ = s.report(at, format, args...) }
@@ -116,7 +126,8 @@ func (s *scope) checkID(id string) {
 
 func (s *scope) expand() {
 	k, _ := kindOf(s.src.typ)
-	if k.expand(s); s.src.failed {
+	k.expand(s)
+	if s.src.failed {
 		return
 	}
 	s.passMacros()
@@ -152,7 +163,7 @@ func (s *scope) clashes(r *resource) bool {
 		return false
 	}
 	switch r.typ {
-	case typeTopic, typeDomain, typePrivateDomain, typeBasePath, typeBasePath + "V2":
+	case typeTopic, typeDomain, typePrivateDomain, typeBasePath, typePrivateBasePath:
 		return other.typ != r.typ
 	}
 	return true
@@ -170,72 +181,4 @@ func (x *expander) keep(r *resource) {
 		key := [2]string{r.props.Get("EventSourceArn").Target(), r.props.Get("FunctionName").Target()}
 		x.consumers[key] = append(x.consumers[key], r)
 	}
-}
-
-func isLetterOrDigit(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-}
-
-func isAlphanumeric(s string) bool { return s != "" && alphanumeric(s) == s }
-
-// alphanumeric returns the letters and digits of s.
-func alphanumeric(s string) string {
-	return strings.Map(func(r rune) rune {
-		if isLetterOrDigit(r) {
-			return r
-		}
-		return -1
-	}, s)
-}
-
-const shortDigest = 10
-
-func sha(text string) string {
-	sum := sha1.Sum([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
-
-// digest returns the hash of v that ends a logical id, or "" if v is not given.
-func digest(v node) string {
-	switch {
-	case !v.Given():
-		return ""
-	case v.IsString():
-		return sha(v.Text())[:shortDigest]
-	}
-	return sha(v.Canonical())[:shortDigest]
-}
-
-// idText returns the text of v for use in a logical id, which cannot be masked. A secret gives its digest.
-func idText(v node) string {
-	switch {
-	case v.IsSecret():
-		return digest(v)
-	case v.Len() > 0: // for the message that refuses it
-		return tree.From(v.Value(value.Pos{}).Masked()).Printed()
-	}
-	return v.Text()
-}
-
-// standIn returns v for use as a key. One that is not known yet gives a key that changes when v does.
-func standIn(v node, prefix string) node {
-	if v.IsDynamic() {
-		return str(prefix + "unknown-" + digest(v)).At(v)
-	}
-	return v
-}
-
-// refuseSecret is for a value that will be a key.
-func (s *scope) refuseSecret(v node, name string) {
-	if v.IsSecret() {
-		s.fail(v, "%s cannot be a secret: it becomes a key in the template, which nothing masks", name)
-	}
-}
-
-// idSuffix returns a name as the end of a logical id: itself if it can be, and otherwise its digest.
-func idSuffix(name node) string {
-	if text := idText(name); isAlphanumeric(text) {
-		return text
-	}
-	return digest(name)
 }

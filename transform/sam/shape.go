@@ -72,14 +72,17 @@ func parseField(sf reflect.StructField) field {
 		case "given":
 			f.given = true
 		case "pass":
-			if f.passAs = name; name == "" {
-				f.passAs = sf.Name
-			}
+			f.passAs = cmp.Or(name, sf.Name)
 		default:
 			f.types = option
 		}
 	}
 	return f
+}
+
+func (f *field) takes(v node) bool {
+	isFunction := v.IsMap() && v.Len() == 1 // AWS's transform takes any map of one key for one
+	return f.types == "" || isFunction && !f.literal || conforms(v, f.types)
 }
 
 // decode reads the map n into a struct of properties, in which null is absent, and reports whether all was well.
@@ -101,8 +104,7 @@ func decode[P any](s *scope, path string, n node) (*P, bool) {
 		case f == nil:
 			s.report(v, "%s%s is not a known property", path, key).Hint = suggest.Hint(key, sh.names())
 		case v.Kind() != value.KindNull || f.notNull:
-			// AWS's transform takes any map of one key for a function.
-			if f.types != "" && (f.literal || !v.IsMap() || v.Len() != 1) && !conforms(v, f.types) {
+			if !f.takes(v) {
 				s.expect(v, path+key, f.types)
 			}
 			target.FieldByIndex(f.index).Set(reflect.ValueOf(v))
@@ -143,6 +145,11 @@ func pass[P any](p *P, to node) node {
 		}
 	}
 	return to
+}
+
+// trueUnlessSet reads a setting that is on by default.
+func trueUnlessSet(settings node, key string) bool {
+	return !settings.Has(key) || settings.Get(key).Given()
 }
 
 var typeWords = strings.NewReplacer("|", " or ", "/", " or ", ":", " whose members are each ",

@@ -41,7 +41,7 @@ func expandStateMachine(s *scope) {
 	}
 	t := target{resource: r, isMachine: true, boundary: p.PermissionsBoundary}
 	if p.AutoPublishAlias.Given() {
-		if alias := s.addMachineAlias(p); p.UseAliasAsEventTarget.Given() {
+		if alias := s.addMachineAlias(p); alias != nil && p.UseAliasAsEventTarget.Given() {
 			t.resource = alias
 		}
 	} else if p.UseAliasAsEventTarget.Given() || p.DeploymentPreference.Given() {
@@ -109,8 +109,11 @@ func (s *scope) addMachineAlias(p *machineProps) *resource {
 
 	suffix := idText(p.AutoPublishAlias)
 	if s.mayWait(p.AutoPublishAlias) {
-		suffix = p.AutoPublishAlias.Target()
-		s.noteGuess(p.AutoPublishAlias, "the alias")
+		suffix = s.pendingAlias(p.AutoPublishAlias)
+	} else if p.AutoPublishAlias.IsDynamic() {
+		s.fail(p.AutoPublishAlias, "AutoPublishAlias must be a plain string, or AWS names the alias %s; "+
+			"to use a parameter, put AWS::LanguageExtensions first in Transform", s.id+"Alias"+suffix)
+		return nil
 	}
 	s.expectGiven(p.DeploymentPreference, "DeploymentPreference", "map")
 	preference := p.DeploymentPreference.Or(obj().SetText("Type", "ALL_AT_ONCE"))

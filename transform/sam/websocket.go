@@ -7,27 +7,32 @@ import (
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
 
+// webSocketAPIProps are what the API itself takes as they are.
+type webSocketAPIProps struct {
+	Name, Description                                  node `sam:"string,pass"`
+	RouteSelectionExpression                           node `sam:"string,required,global,pass"`
+	ApiKeySelectionExpression, IpAddressType           node `sam:"string,global,pass"`
+	DisableExecuteApiEndpoint, DisableSchemaValidation node `sam:"bool,global,pass"`
+}
+
 type webSocketProps struct {
+	webSocketAPIProps
 	v2StageProps
-	Name                      node `sam:"string"`
-	Description               node `sam:"string"`
-	RouteSelectionExpression  node `sam:"string,required,global"`
-	ApiKeySelectionExpression node `sam:"string,global"`
-	DisableExecuteApiEndpoint node `sam:"bool,global"`
-	DisableSchemaValidation   node `sam:"bool,global"`
-	IpAddressType             node `sam:"string,global"`
-	Routes                    node `sam:"map,required"`
-	StageName                 node `sam:"string|map"`
-	Auth, Domain, Tags        node `sam:"map,global"`
-	PropagateTags             node `sam:"bool,global"`
+	Routes         node `sam:"map,required"`
+	StageName      node `sam:"string|map"`
+	Auth           node `sam:"map"`
+	Domain, Tags   node `sam:"map,global"`
+	PropagateTags  node `sam:"bool,global"`
+	FailOnWarnings node `sam:"bool,global"` // accepted, and not used
 }
 
 type webSocketRouteProps struct {
 	FunctionArn        node `sam:"required"`
 	IntegrationTimeout node
+	RequestParameters  node `sam:"pass,given"`
 
-	ApiKeyRequired, ModelSelectionExpression, OperationName            node `sam:"pass"`
-	RequestModels, RequestParameters, RouteResponseSelectionExpression node `sam:"pass"`
+	ApiKeyRequired, ModelSelectionExpression, OperationName node `sam:"pass"`
+	RequestModels, RouteResponseSelectionExpression         node `sam:"pass"`
 }
 
 type webSocketAuthProps struct {
@@ -37,99 +42,168 @@ type webSocketAuthProps struct {
 	InvokeRole     node `sam:"pass=AuthorizerCredentialsArn"`
 }
 
-const connectRoute = "$connect"
+const (
+	connectRoute     = "$connect"
+	customAuth       = "CUSTOM"
+	webSocketStage   = "default"
+	webSocketCreator = "websocketapi:createdBy"
+)
+
+// webSocketAPI is the expansion of an AWS::Serverless::WebSocketApi.
+type webSocketAPI struct {
+	*scope
+	*webSocketProps
+}
 
 func expandWebSocketAPI(s *scope) {
 	p, ok := decode[webSocketProps](s, "", s.src.props())
 	if !ok {
 		return
 	}
-	if p.IpAddressType != nil && !p.IpAddressType.IsDynamic() {
-		s.oneOf(p.IpAddressType, "IpAddressType", "ipv4", "dualstack")
+	p.Auth, p.Domain, p.Routes = s.resolve(p.Auth), s.resolve(p.Domain), s.resolve(p.Routes)
+	if p.StageName == nil {
+		p.StageName = str(webSocketStage)
 	}
-	if !p.Routes.Given() {
-		s.fail(p.Routes, "Routes needs at least one route")
-	}
-	if p.Auth.Given() && !p.Routes.Has(connectRoute) {
-		s.fail(p.Auth, "Auth guards the route %s, which Routes lacks", connectRoute)
-	}
-	tags := obj().At(p.Tags).Update(p.Tags).Update(createdBy("websocketapi:createdBy"))
-	s.main(typeV2API).props.Set("Name", p.Name.Or(str(s.id))).SetText("ProtocolType", "WEBSOCKET").
-		Set("Description", p.Description).Set("RouteSelectionExpression", p.RouteSelectionExpression).
-		Set("ApiKeySelectionExpression", p.ApiKeySelectionExpression).Set("IpAddressType", p.IpAddressType).
-		Set("DisableExecuteApiEndpoint", p.DisableExecuteApiEndpoint).
-		Set("DisableSchemaValidation", p.DisableSchemaValidation).Set("Tags", tags)
+	a := webSocketAPI{s, p}
+	a.check()
+	a.dropAttributes()
 
-	name := p.StageName.Or(str("default"))
-	id := s.stageID(name)
-	if name.Is("default") {
-		id = s.id + "DefaultStage"
-	} else if name.Is(openapi.DefaultPath) {
-		s.fail(name, "the stage of a WebSocket API cannot be named $default")
+	tags, memberTags := obj().At(p.Tags).Update(p.Tags).Update(createdBy(webSocketCreator)), createdBy(webSocketCreator)
+	if p.PropagateTags.Given() {
+		memberTags = tags
 	}
-	var routes []string
-	for key, config := range p.Routes.Fields() {
-		routes = append(routes, s.addWebSocketRoute(key, config, name, p.Auth).id)
-	}
-	stage := s.addV2Stage(id, name, tags, &p.v2StageProps)
-	if p.RouteSettings.Given() {
+	pass(&p.webSocketAPIProps, s.main(typeV2API).props.SetText("Name", s.id)).
+		SetText("ProtocolType", "WEBSOCKET").Set("Tags", tags)
+	routes := a.addRoutes()
+	stage := s.addV2Stage(a.stageID(), p.StageName, memberTags, &p.v2StageProps)
+	if p.RouteSettings.Given() && routes != nil {
 		stage.dependsOn(routes...)
 	}
 	// As in AWS, each WebSocket API writes its hosted zone's group anew.
-	s.addV2Domain(s.resolve(p.Domain), tags, stage, map[string]*resource{})
+	s.addV2Domain(p.Domain, memberTags, stage, map[string]*resource{})
 }
 
-func (s *scope) addWebSocketRoute(key string, config, stage, auth node) *resource {
-	word, api := strings.ToLower(alphanumeric(key)), tree.Ref(s.id)
-	initial := min(1, len(word))
-	r := s.part(s.id+strings.ToUpper(word[:initial])+word[initial:], "route "+key, config)
-	p, _ := pick[webSocketRouteProps](r, "", config)
-	if p.RequestParameters.Given() && key != connectRoute {
-		r.fail(p.RequestParameters, "only %s takes RequestParameters", connectRoute)
+func (a webSocketAPI) check() {
+	if a.IpAddressType != nil && !a.IpAddressType.IsDynamic() {
+		a.oneOf(a.IpAddressType, "IpAddressType", "ipv4", "dualstack")
 	}
-	route := r.child(r.id+"Route", "AWS::ApiGatewayV2::Route")
-	integration := r.child(r.id+"Integration", "AWS::ApiGatewayV2::Integration")
-	pass(p, route.props.Set("ApiId", api).SetText("RouteKey", key)).
-		Set("Target", tree.Call("Fn::Join", list(str("/"), list(str("integrations"), integration.ref()))))
-	integration.props.Set("ApiId", api).SetText("IntegrationType", "AWS_PROXY").
-		Set("IntegrationUri", webSocketURI("FunctionArn", p.FunctionArn)).Set("TimeoutInMillis", p.IntegrationTimeout)
+	if !a.Routes.Given() {
+		a.fail(a.Routes, "Routes needs at least one route")
+	}
+	if a.Auth.Given() && !a.Routes.Has(connectRoute) && !a.mayWait(a.Routes) {
+		a.fail(a.Auth, "Auth guards the route %s, which Routes lacks", connectRoute)
+	}
+	if tls := a.Domain.Get("MutualTlsAuthentication"); tls.Given() {
+		a.fail(tls, "the domain of a WebSocket API cannot have MutualTlsAuthentication")
+	}
+	if a.StageName.Is(openapi.DefaultPath) {
+		a.fail(a.StageName, "the stage of a WebSocket API cannot be named $default")
+	}
+}
 
-	var variables node
-	if !stage.IsString() {
-		stage, variables = str("${__StageName__}"), obj().Set("__StageName__", stage)
+// dropAttributes keeps the source's attributes, DependsOn apart, from all that it makes, as AWS's transform does.
+func (a webSocketAPI) dropAttributes() {
+	for _, name := range inherited {
+		if v := a.src.body.Get(name); v != nil {
+			a.note(v, "%s has no effect: AWS's transform leaves it off a WebSocket API", name)
+		}
 	}
-	arn := stage.Derive(localARN(anyPartition, "execute-api", "${"+s.id+".ApiId}/"+stage.Text()+"/"+key))
-	r.permit(r.id+"Permission", p.FunctionArn, "apigateway.amazonaws.com").props.Set("SourceArn", tree.Sub(arn, variables))
-	if key == connectRoute && auth.Given() {
-		s.part(s.id, "Auth", auth).guardConnect(route, auth)
+	for _, name := range attributes {
+		a.src.body.Delete(name)
+	}
+}
+
+func (a webSocketAPI) stageID() string {
+	switch {
+	case a.StageName.Is(webSocketStage):
+		return a.id + "DefaultStage"
+	case a.StageName.IsString():
+		return a.id + idText(a.StageName) + "Stage"
+	}
+	return a.id + "Stage"
+}
+
+// addRoutes returns the logical ids of the routes.
+func (a webSocketAPI) addRoutes() (ids []string) {
+	if a.putOff(a.Routes, "Routes") {
+		return nil
+	}
+	for key, config := range a.Routes.Fields() {
+		word := key
+		if key == connectRoute || key == "$disconnect" || key == openapi.DefaultPath {
+			word = key[1:]
+		}
+		switch {
+		case a.isMacro(key):
+			a.note(config, "%s has not run, so the routes that it adds are not seen", key)
+		case !isAlphanumeric(word):
+			a.fail(config, "the route key %s must be letters and digits, or $connect, $disconnect or $default", key)
+		default:
+			id := a.id + strings.ToUpper(word[:1]) + strings.ToLower(word[1:])
+			ids = append(ids, a.addRoute(a.part(id, "route "+key, config), key, config).id)
+		}
+	}
+	return ids
+}
+
+func (a webSocketAPI) addRoute(s *scope, key string, config node) *resource {
+	p, _ := pick[webSocketRouteProps](s, "", config)
+	if p.RequestParameters.Given() && key != connectRoute {
+		s.fail(p.RequestParameters, "only %s takes RequestParameters", connectRoute)
+	}
+	route := s.child(s.id+"Route", "AWS::ApiGatewayV2::Route")
+	integration := s.child(s.id+"Integration", "AWS::ApiGatewayV2::Integration")
+	pass(p, route.props.Set("ApiId", tree.Ref(a.id)).SetText("RouteKey", key)).
+		Set("Target", join("/", str("integrations"), integration.ref()))
+	integration.props.Set("ApiId", tree.Ref(a.id)).SetText("IntegrationType", "AWS_PROXY").
+		Set("IntegrationUri", functionURI(anyPartition, "FunctionArn", p.FunctionArn)).
+		Set("TimeoutInMillis", p.IntegrationTimeout)
+	s.permit(s.id+"Permission", p.FunctionArn, "apigateway.amazonaws.com").props.Set("SourceArn", a.routeARN(key))
+	if key == connectRoute && a.Auth.Given() {
+		a.part(a.id, "Auth", a.Auth).guardConnect(route, a.Auth)
 	}
 	return route
 }
 
-func webSocketURI(variable string, function node) node {
-	return tree.Sub(str(invocationURI(anyPartition, variable)), obj().Set(variable, function))
+func (a webSocketAPI) routeARN(key string) node {
+	stage, variables := a.StageName, obj()
+	if !stage.IsString() {
+		stage = str("${__StageName__}")
+		variables.Set("__StageName__", a.StageName)
+	}
+	arn := localARN(anyPartition, "execute-api", "${"+a.id+".ApiId}/"+stage.Text()+"/"+key)
+	return tree.Sub(stage.Derive(arn), variables)
 }
 
 func (s *scope) guardConnect(route *resource, auth node) {
 	p, ok := pick[webSocketAuthProps](s, "", auth)
-	if !ok || !s.oneOf(p.AuthType, "AuthType", openapi.None, openapi.IAM, "CUSTOM") {
+	kind := p.AuthType
+	if kind.IsString() {
+		kind = kind.Derive(strings.ToUpper(kind.Text()))
+	}
+	route.props.Set("AuthorizationType", kind)
+	if !ok || !s.oneOf(kind, "AuthType", openapi.None, openapi.IAM, customAuth) {
 		return
 	}
-	route.props.Set("AuthorizationType", p.AuthType)
-	if !p.AuthType.Is("CUSTOM") {
-		if auth.Len() > 1 {
-			s.fail(nil, "only the AuthType CUSTOM takes other settings")
-		}
-		return
-	}
-	if !p.AuthArn.Given() {
+	switch {
+	case kind.Is(customAuth) && !p.AuthArn.Given():
 		s.fail(nil, "the AuthType CUSTOM needs an AuthArn")
+	case !kind.Is(customAuth) && auth.Len() > 1:
+		s.fail(nil, "only the AuthType CUSTOM takes other settings")
+	case !kind.Equal(p.AuthType):
+		s.note(kind, "AuthType is not in capitals, so AWS's transform leaves %s open to all", connectRoute)
+		route.props.SetText("AuthorizationType", openapi.None)
+	case kind.Is(customAuth):
+		route.props.Set("AuthorizerId", s.addConnectAuthorizer(p).ref())
 	}
-	authorizer := s.child(s.id+"ConnectAuthorizer", "AWS::ApiGatewayV2::Authorizer")
-	pass(p, authorizer.props.Set("ApiId", tree.Ref(s.id)).Set("Name", p.Name.Or(str(authorizer.id)))).
-		SetText("AuthorizerType", "REQUEST").Set("AuthorizerUri", webSocketURI("AuthArn", p.AuthArn))
-	route.props.Set("AuthorizerId", authorizer.ref())
+}
+
+func (s *scope) addConnectAuthorizer(p *webSocketAuthProps) *resource {
+	r := s.child(s.id+"ConnectAuthorizer", "AWS::ApiGatewayV2::Authorizer")
+	pass(p, r.props.Set("ApiId", tree.Ref(s.id)).Set("Name", p.Name.Or(str(r.id)))).
+		SetText("AuthorizerType", "REQUEST").Set("AuthorizerUri", functionURI(anyPartition, "AuthArn", p.AuthArn))
 	if !p.InvokeRole.Given() {
 		s.permitAuthorizer("", p.AuthArn, anyPartition)
 	}
+	return r
 }

@@ -75,13 +75,7 @@ func (l *linker) link(v value.Value) value.Value {
 		case key == "Fn::GetAtt" && alone:
 			member = l.getAtt(member)
 		case key == "Fn::Sub" && alone:
-			text := cmp.Or(member.Index(0), member)
-			member = l.sub(member).Rewrite(func(_ string, arg value.Value) value.Value {
-				if arg == text {
-					return l.sub(arg)
-				}
-				return arg
-			})
+			member = l.sub(member)
 		}
 		return l.link(member)
 	})
@@ -113,17 +107,13 @@ func (l *linker) dependsOn(v value.Value) value.Value {
 	return l.name(v)
 }
 
-// dotted renames the start of a name such as Function.Alias.Arn.
+// dotted renames the start of a name: its first part, as in Layer.Arn, or its first two, as in Function.Alias.Arn.
 func (l *linker) dotted(name string) (string, bool) {
-	end := 0
-	for range 2 {
-		if i := strings.IndexByte(name[min(end+1, len(name)):], '.'); i >= 0 {
-			end += i + 1
-		} else {
-			end = len(name)
-		}
-		if id, ok := l.renamed[name[:end]]; ok {
-			return id + name[end:], true
+	first, rest, _ := strings.Cut(name, ".")
+	second, _, _ := strings.Cut(rest, ".")
+	for _, start := range []string{first, name[:min(len(name), len(first)+1+len(second))]} {
+		if id, ok := l.renamed[start]; ok {
+			return id + name[len(start):], true
 		}
 	}
 	return name, false
@@ -151,8 +141,17 @@ func (l *linker) getAtt(args value.Value) value.Value {
 	return value.List(items...).At(args.Pos())
 }
 
-func (l *linker) sub(text value.Value) value.Value {
-	return respell(text, replaceVariables(text.Text(), func(name string) (string, bool) {
+// sub renames the variables in the text of an Fn::Sub, whose argument is that text or a list that starts with it.
+func (l *linker) sub(arg value.Value) value.Value {
+	if text := arg.Index(0); text.Kind() == value.KindString {
+		return arg.Rewrite(func(_ string, item value.Value) value.Value {
+			if item == text {
+				return l.sub(item)
+			}
+			return item
+		})
+	}
+	return respell(arg, replaceVariables(arg.Text(), func(name string) (string, bool) {
 		name, ok := l.dotted(name)
 		return "${" + name + "}", ok
 	}))

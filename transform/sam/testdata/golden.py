@@ -1,6 +1,6 @@
-"""Writes mixed.golden: a digest of each entry that aws-sam-translator 1.108.0 makes of the templates in mixed/.
+"""Writes mixed.golden: a digest of each entry that aws-sam-translator 1.110.0 makes of the templates in mixed/.
 
-Run it in this folder, with that package and Python 3.12. It calls no AWS service.
+Run it in this folder, with that package installed. It calls no AWS service.
 """
 
 import hashlib

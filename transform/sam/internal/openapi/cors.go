@@ -14,8 +14,18 @@ type CORS struct {
 }
 
 // AddCORS gives each path that has no options method a mock one.
+// Of paths that differ only in slashes at their end, which API Gateway takes for one, only the first counts.
 func (d *REST) AddCORS(c CORS) {
+	seen := map[string]bool{}
 	for _, path := range d.Paths() {
+		trimmed := strings.TrimRight(path.Text(), "/")
+		if path.Is("/") {
+			trimmed = "/"
+		}
+		if seen[trimmed] {
+			continue
+		}
+		seen[trimmed] = true
 		methods := c.Methods
 		for _, item := range d.pathItems(path) {
 			if item.Has("options") {

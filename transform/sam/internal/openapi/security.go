@@ -28,7 +28,8 @@ func (d *REST) AddScheme(name, scheme *tree.Node) {
 
 func (d *REST) addBuiltinScheme(name, header string, scheme node) {
 	if d.expectMap(d.schemes, "securityDefinitions") && !d.schemes.Has(name) {
-		d.schemes.Update(tree.Map().Set(name, scheme.SetText("type", "apiKey").SetText("name", header).SetText("in", "header")))
+		scheme.SetText("type", "apiKey").SetText("name", header).SetText("in", "header")
+		d.schemes.Update(tree.Map().Set(name, scheme))
 	}
 }
 

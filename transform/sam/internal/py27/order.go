@@ -66,7 +66,9 @@ func (o *Order) Keys() []int32 { return o.appendKeys(make([]int32, 0, o.size)) }
 
 // Clone returns an independent table in the same state.
 func (o *Order) Clone() *Order {
-	return &Order{hashes: slices.Clone(o.hashes), slots: slices.Clone(o.slots), size: o.size, fill: o.fill, copies: o.copies}
+	return &Order{
+		hashes: slices.Clone(o.hashes), slots: slices.Clone(o.slots), size: o.size, fill: o.fill, copies: o.copies,
+	}
 }
 
 // Copy makes o what dict.copy returns.
