@@ -10,6 +10,8 @@ import (
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
 	"github.com/cfnset/cfnset/execute"
+	"github.com/cfnset/cfnset/execute/sim"
+	"github.com/cfnset/cfnset/preproc"
 )
 
 func network(cidr string) *template.Template {
@@ -101,4 +103,73 @@ func ExamplePreview() {
 	change := plan.Resource("Fence").Changes[0]
 	fmt.Println(change.Before, "to", change.After)
 	// Output: vpc-0abc to ${Net.VpcId}
+}
+
+func ExampleWithChecks() {
+	freeze := func(_ context.Context, plan *describe.Plan, _ preproc.Lookup) (all []describe.Warning, _ error) {
+		for r := range plan.Changes() {
+			all = append(all, describe.Warning{Code: "frozen", Address: r.Address, Pos: r.Pos, Message: "not this week"})
+		}
+		return all, nil
+	}
+	plan, err := describe.Diff(context.Background(), nil, network("10.0.0.0/16"),
+		describe.WithChecks(describe.CheckFunc(freeze)))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, w := range plan.Warnings {
+		fmt.Println(w.Code, w.Address, w.Pos)
+	}
+	// Output:
+	// frozen Net network.yaml:3:3
+	// frozen Fence network.yaml:7:3
+}
+
+func ExampleWithReadings() {
+	ctx, deployed, after := context.Background(), deployNetwork(context.Background()), network("10.0.0.0/16")
+	providers := sim.New().Registry() // an empty cloud, as if someone had deleted everything
+
+	readings, err := execute.Refresh(ctx, deployed, execute.WithProviders(providers))
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := describe.Deploy(ctx, deployed, after, describe.WithReadings(readings))
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, d := range plan.Drift {
+		fmt.Println(d.Address, d.Status, plan.Resource(d.Address).Action)
+	}
+	// Output:
+	// Net deleted add
+	// Fence deleted add
+}
+
+func ExampleRefresh() {
+	ctx, deployed := context.Background(), deployNetwork(context.Background())
+	readings, err := execute.Refresh(ctx, deployed, execute.WithProviders(sim.New().Registry())) // an empty cloud
+	if err != nil {
+		log.Fatal(err)
+	}
+	report, err := describe.Refresh(ctx, deployed, readings)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, d := range report.Drift {
+		fmt.Println(d.Address, d.Status)
+	}
+	// Output:
+	// Net deleted
+	// Fence deleted
+}
+
+func ExampleWithMove() {
+	before, _ := template.Parse("before.yaml", []byte("Resources: {Jobs: {Type: AWS::SQS::Queue}}"))
+	after, _ := template.Parse("after.yaml", []byte("Resources: {Work: {Type: AWS::SQS::Queue}}"))
+	plan, err := describe.Diff(context.Background(), before, after, describe.WithMove("Jobs", "Work"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Resource("Work").MovedFrom, len(plan.Warnings))
+	// Output: Jobs 0
 }

@@ -201,12 +201,18 @@ Outputs:
 
 func ExampleImport() {
 	ctx, cloud := context.Background(), sim.New()
-	providers := execute.WithProviders(cloud.Registry())
-	existing, _ := cloud.Plant(ctx, sim.Resource{Type: "AWS::S3::Bucket"})
-
+	providers := cloud.Registry()
+	named := value.Map().With("BucketName", value.String("old-logs"))
+	_, _ = cloud.Plant(ctx, sim.Resource{Type: "AWS::S3::Bucket", Properties: named})
 	after, _ := template.Parse("logs.yaml", []byte("Resources: {Logs: {Type: AWS::S3::Bucket}}"))
-	plan, _ := describe.Deploy(ctx, nil, after, execute.Import("Logs", existing.PhysicalID, providers))
-	result, err := execute.Apply(ctx, plan, providers)
+	var deployed *state.Stack // the stack is new
+
+	adopt := execute.Import("Logs", "old-logs", execute.WithProviders(providers))
+	plan, err := describe.Deploy(ctx, deployed, after, adopt)
+	if err != nil {
+		panic(err)
+	}
+	result, err := execute.Apply(ctx, plan, execute.WithProviders(providers))
 	fmt.Println(result.State.Resource("Logs").Status, len(cloud.Inventory()), err)
 	// Output: IMPORT_COMPLETE 1 <nil>
 }

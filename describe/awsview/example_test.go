@@ -25,8 +25,8 @@ func queue(name string) *template.Template {
 }
 
 func ExampleDescribe() {
-	ctx := context.Background()
-	plan, err := describe.Diff(ctx, queue("jobs"), queue("work"))
+	ctx, before, after := context.Background(), queue("jobs"), queue("work")
+	plan, err := describe.Diff(ctx, before, after)
 	set, err := awsview.Describe(ctx, plan, err, awsview.Options{PropertyValues: true})
 	if err != nil {
 		log.Fatal(err)

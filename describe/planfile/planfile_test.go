@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"math/rand/v2"
 	"os"
 	"reflect"
@@ -327,10 +328,18 @@ func Example() {
 	ctx := context.Background()
 	after, _ := template.Parse("jobs.yaml", []byte("Resources: {Jobs: {Type: AWS::SQS::Queue}}"))
 	plan, _ := describe.Deploy(ctx, nil, after)
-	file, _ := planfile.Marshal(ctx, plan, nil)
+	stacks := store.Memory()
+	var sealer state.Sealer // only a plan with secrets needs one
 
-	reviewed, _ := planfile.Unmarshal(ctx, file, nil)
-	result, err := execute.Apply(ctx, reviewed)
+	file, err := planfile.Marshal(ctx, plan, sealer)
+	if err != nil {
+		log.Fatal(err)
+	}
+	reviewed, err := planfile.Unmarshal(ctx, file, sealer)
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := execute.Apply(ctx, reviewed, execute.WithStore(stacks))
 	fmt.Println(result.State.Status, err)
 	// Output: CREATE_COMPLETE <nil>
 }

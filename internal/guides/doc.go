@@ -1,2 +1,3 @@
-// Package guides checks that the Go code in the guides is code that is compiled.
+// Package guides checks the README and the docs: their Go code is code that the tests run, and their links lead
+// somewhere.
 package guides

@@ -1,0 +1,41 @@
+package deployment_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/cfnset/cfnset/execute/deployment"
+	"github.com/cfnset/cfnset/execute/sim"
+	"github.com/cfnset/cfnset/execute/store"
+)
+
+func ExampleNew() {
+	ctx, stacks, providers := context.Background(), store.Memory(), sim.New().Registry()
+	confirm := func(context.Context, *deployment.Plan) error { return nil } // agrees to each further round
+	members, err := deployment.Load(ctx, os.DirFS("../../examples/deployment"), "deployment.yaml")
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	d, err := deployment.New(stacks, members, deployment.WithProviders(providers))
+	if err != nil {
+		log.Fatal(err)
+	}
+	plan, err := d.Plan(ctx) // or d.Destroy(ctx)
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := d.Apply(ctx, plan, confirm)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range result.Stacks {
+		fmt.Println(s.Name, s.Outcome)
+	}
+	// Output:
+	// network applied
+	// data applied
+	// app applied
+}
