@@ -59,6 +59,7 @@ CloudFront::Distribution: {identity: [DomainName]}
 CloudFront::Function: {identity: [FunctionMetadata.FunctionARN]}
 CloudFront::KeyValueStore: {is: [stateful], fixed: [ImportSource]}
 CloudTrail::EventDataStore: {is: [stateful]}
+CloudTrail::Trail: {moves: {SnsTopicArn: [SnsTopicName]}}
 CodeArtifact::Repository: {is: [stateful]}
 CodeBuild::Project: {is: [outside-cloud-control]}
 CodeBuild::SourceCredential: {secret: [Token]}
@@ -66,13 +67,16 @@ CodeCommit::Repository:
   is: [stateful]
   moves: {Arn: [RepositoryName], CloneUrlHttp: [RepositoryName], CloneUrlSsh: [RepositoryName]}
 Cognito::IdentityPool: {is: [stateful]}
-Cognito::UserPool: {identity: [ProviderName, ProviderURL]}
+Cognito::UserPool:
+  fixed: [AliasAttributes, UsernameAttributes, UsernameConfiguration] # the reference allows these; the service does not
+  identity: [ProviderName, ProviderURL]
 Cognito::UserPoolClient: {stable: [ClientSecret], echo: {Name: ClientName}}
-Cognito::UserPoolDomain: {name: Domain, scope: []}
+Cognito::UserPoolDomain: {name: Domain, scope: [], moves: {CloudFrontDistribution: [CustomDomainConfig]}}
 Cognito::UserPoolGroup: {name: GroupName}
 Connect::TrafficDistributionGroup: {replace: [InstanceArn]}
 DAX::Cluster: {fixed: [ClusterName, IAMRoleARN, SubnetGroupName]}
 DSQL::Cluster: {is: [stateful]}
+DirectConnect::Connection: {interrupt: [LagId]}
 DirectoryService::MicrosoftAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
 DirectoryService::SimpleAD: {is: [stateful, shared-name], stable: [Alias, DnsIpAddresses]}
 DocDB::DBCluster: {is: [snapshots, outside-cloud-control]}
@@ -126,13 +130,19 @@ ECR::Repository: {is: [stateful], identity: [RepositoryUri]}
 ECS::Service: {scope: [Cluster]}
 ECS::TaskDefinition: {is: [shared-name], name: Family}
 EKS::Cluster: {is: [stateful], stable: [CertificateAuthorityData]}
+EMR::Cluster: {is: [shared-name]}
 ElastiCache::CacheCluster:
   is: [snapshots, outside-cloud-control]
-  conditional: [NumCacheNodes]
+  conditional: [AZMode, NumCacheNodes, PreferredAvailabilityZone, PreferredAvailabilityZones]
 ElastiCache::ReplicationGroup:
   is: [snapshots]
   name: ReplicationGroupId
-  moves: {ReadEndPoint.Addresses: [], ReadEndPoint.Ports: []}
+  moves:
+    ConfigurationEndPoint.Address: &readdressed [ClusterMode, TransitEncryptionEnabled, TransitEncryptionMode]
+    PrimaryEndPoint.Address: *readdressed
+    ReaderEndPoint.Address: *readdressed
+    ReadEndPoint.Addresses: []
+    ReadEndPoint.Ports: []
   rules:
     - {path: Properties/AuthToken, when: added, effect: replace, reason: adding an AuthToken needs a new group}
     - path: Properties/NumNodeGroups
@@ -161,18 +171,30 @@ ElasticLoadBalancingV2::ListenerCertificate: {is: [outside-cloud-control]}
 ElasticLoadBalancingV2::LoadBalancer: {identity: [DNSName, LoadBalancerFullName]}
 ElasticLoadBalancingV2::TargetGroup: {identity: [TargetGroupFullName], stable: [LoadBalancerArns]}
 Elasticsearch::Domain:
+  conditional: [EncryptionAtRestOptions, NodeToNodeEncryptionOptions]
+  identity: [DomainArn]
   permissions: {resource-policy: AccessPolicies}
   rules:
+    - {path: Properties/VPCOptions, when: toggled, effect: may-replace, reason: a domain cannot enter or leave a VPC}
     - path: Properties/ElasticsearchVersion
       unless: UpdatePolicy/EnableVersionUpgrade=true
       effect: replace
       reason: &upgrade a new version needs a new domain unless the UpdatePolicy sets EnableVersionUpgrade
 Events::Archive: {is: [stateful]}
+Events::Connection: {identity: [ArnForPolicy]}
 Events::EventBusPolicy: {permissions: {grant: ""}}
 Events::Rule: {scope: [EventBusName], moves: {Arn: [EventBusName]}}
-FSx::Volume: {is: [stateful]}
-Glue::Connection: {is: [outside-cloud-control]}
-Glue::Table: {is: [outside-cloud-control]}
+FSx::FileSystem:
+  replace: [LustreConfiguration/DeploymentType, OntapConfiguration/DeploymentType, OpenZFSConfiguration/DeploymentType,
+    WindowsConfiguration/DeploymentType]
+FSx::Volume:
+  is: [stateful]
+  conditional: [OntapConfiguration/AggregateConfiguration, OntapConfiguration/OntapVolumeType,
+    OntapConfiguration/SnaplockConfiguration/SnaplockType, OntapConfiguration/StorageVirtualMachineId,
+    OntapConfiguration/VolumeStyle, OpenZFSConfiguration/OriginSnapshot, OpenZFSConfiguration/ParentVolumeId]
+Glue::Connection: {is: [outside-cloud-control], replace: [ConnectionInput/Name]}
+Glue::Database: {conditional: [DatabaseInput/Name]}
+Glue::Table: {is: [outside-cloud-control], replace: [TableInput/Name]}
 IAM::AccessKey: {is: [iam, outside-cloud-control], identity: [SecretAccessKey]}
 IAM::Group: {is: [iam], moves: {Arn: [Path]}}
 IAM::GroupPolicy: {is: [iam]}
@@ -195,14 +217,24 @@ Lambda::Permission: {ref: []}
 Lambda::Url: {identity: [FunctionUrl]}
 Lambda::Version: {identity: [Version]}
 Lightsail::Bucket: {is: [stateful]}
-Lightsail::Database: {is: [stateful]}
+Lightsail::Database:
+  is: [stateful]
+  interrupt: [BackupRetention]
+  fixed: [AvailabilityZone, MasterDatabaseName, MasterUsername, RelationalDatabaseBlueprintId, RelationalDatabaseBundleId]
 Lightsail::Disk: {is: [stateful]}
 Logs::LogGroup: {fixed: [LogGroupClass]}
+Logs::LogStream: {is: [stateful]}
 Logs::MetricFilter: {ref: [FilterName]}
 MPA::ApprovalTeam: {permissions: {}}
 MSK::Cluster: {is: [stateful]}
 MSK::ServerlessCluster: {is: [stateful]}
-MWAA::Environment: {replace: [NetworkConfiguration]}
+MWAA::Environment:
+  is: [stateful] # its database holds the history of runs, the variables and the connections
+  replace: [NetworkConfiguration]
+  interrupt: [AirflowConfigurationOptions, AirflowVersion, DagS3Path, EnvironmentClass, ExecutionRoleArn,
+    LoggingConfiguration, MaxWebservers, MaxWorkers, MinWebservers, MinWorkers, PluginsS3ObjectVersion, PluginsS3Path,
+    RequirementsS3ObjectVersion, RequirementsS3Path, Schedulers, SourceBucketArn, StartupScriptS3ObjectVersion,
+    StartupScriptS3Path, Tags, WebserverAccessMode, WeeklyMaintenanceWindowStart, WorkerReplacementStrategy]
 MemoryDB::Cluster: {is: [stateful], stable: [ClusterEndpoint.Address, ClusterEndpoint.Port]}
 Neptune::DBCluster: {is: [snapshots], moves: {Port: [DBPort]}}
 Neptune::DBInstance: {is: [not-stateful], interrupt: [DBInstanceClass]} # its cluster holds the data
@@ -211,6 +243,8 @@ NetworkManager::CoreNetwork: {permissions: {}}
 OpenSearchServerless::Collection: {is: [stateful]}
 OpenSearchService::Domain:
   interrupt: [EncryptionAtRestOptions, VPCOptions]
+  identity: [DomainArn]
+  moves: {DomainEndpointV2: [IPAddressType]}
   permissions: {resource-policy: AccessPolicies}
   rules:
     - {path: Properties/EngineVersion, unless: UpdatePolicy/EnableVersionUpgrade=true, effect: replace, reason: *upgrade}
@@ -256,6 +290,7 @@ RedshiftServerless::Namespace: {is: [stateful]}
 Route53::HostedZone: {is: [shared-name], stable: [NameServers]}
 Route53::RecordSet: {is: [outside-cloud-control], scope: [HostedZoneId, HostedZoneName, SetIdentifier, Type]}
 Route53::RecordSetGroup: {is: [outside-cloud-control]}
+S3::AccessPoint: {stable: [Alias, NetworkOrigin]}
 S3::Bucket:
   interrupt: [VersioningConfiguration]
   identity: [DomainName, DualStackDomainName, RegionalDomainName, WebsiteURL]
@@ -286,6 +321,7 @@ ServiceDiscovery::Service: {fixed: [Tags], scope: [DnsConfig, NamespaceId]}
 Timestream::Database: {is: [stateful]}
 Timestream::InfluxDBInstance: {is: [stateful]}
 Timestream::Table: {is: [stateful]}
+WAFv2::WebACL: {stable: [LabelNamespace]}
 WorkSpaces::Workspace:
   is: [stateful]
   fixed: [BundleId, RootVolumeEncryptionEnabled, UserVolumeEncryptionEnabled, VolumeEncryptionKey]

@@ -76,7 +76,7 @@ func deriveSecrets(t *schema.Type) {
 		if s == nil || len(at) > maxDepth {
 			return
 		}
-		if s.Kind == schema.ShapeString && secretName.MatchString(at[len(at)-1]) {
+		if s.Kind == schema.ShapeString && secretName.MatchString(at[len(at)-1]) && !slices.Contains(at, "TokenValidityUnits") {
 			t.Secret = append(t.Secret, slices.Clone(at))
 		}
 		if s.Kind == schema.ShapeList {
@@ -144,7 +144,7 @@ func kindOf(s *schema.Shape) value.Kind {
 
 func classify(t *schema.Type, a *schema.Attribute) {
 	root, _, _ := strings.Cut(a.Name, ".")
-	short := shortName(t)
+	short, leaf := shortName(t), a.Name[strings.LastIndexByte(a.Name, '.')+1:]
 	own := strings.TrimPrefix(a.Name, short)
 	identifies := slices.Equal(t.Identifier, []string{a.Name}) || slices.Equal(t.Ref, []string{a.Name})
 	switch {
@@ -152,6 +152,8 @@ func classify(t *schema.Type, a *schema.Attribute) {
 		classifyProperty(t, a, identifies)
 	case identifies || slices.Contains(t.Identifier, a.Name) && !movingName.MatchString(own):
 		a.Behaviour = schema.Identity
+	case root != a.Name && changesInPlace(t, leaf): // as Endpoint.Port
+		a.On = slices.DeleteFunc([]string{root, leaf}, func(name string) bool { return t.Properties[name] == nil })
 	case t.Properties[root] != nil:
 		a.On = []string{root}
 	case a.Kind != value.KindString:

@@ -139,6 +139,10 @@ func (db *specDB) addReplacements(t *schema.Type, e *specEntity, known *schema.S
 			continue
 		case inner == nil && p.CausesReplacement == "maybe":
 			t.Conditional = append(t.Conditional, path)
+		// The schema of a type that predates the registry says nothing of its nested properties.
+		case t.OutsideCloudControl && !hasPath(t.Conditional, path) && len(at) > 0 && db.replacesWhole(p):
+			t.Conditional = append(t.Conditional, path)
+			continue
 		}
 		element := p.Type
 		if element.Type == "array" {
@@ -149,6 +153,18 @@ func (db *specDB) addReplacements(t *schema.Type, e *specEntity, known *schema.S
 			db.addReplacements(t, db.definitions[element.Reference.ID], inner, path)
 		}
 	}
+}
+
+// replacesWhole reports whether a property is marked for replacement, with no finer marks on its own members.
+func (db *specDB) replacesWhole(p specProperty) bool {
+	if p.Type.Type == "ref" {
+		for _, member := range db.definitions[p.Type.Reference.ID].Properties {
+			if member.CausesReplacement == "yes" {
+				return false
+			}
+		}
+	}
+	return p.CausesReplacement == "yes"
 }
 
 // merge adds the fields that only other has, and keeps a field required only if other agrees.
