@@ -47,7 +47,7 @@ func (s *side) current(id string, t *schema.Type, name string) (value.Value, err
 func pending(address string, t *schema.Type, name string, age value.Age) (value.Value, error) {
 	attribute, ok := t.Attribute(name)
 	origin := value.Origin{Kind: value.OriginResource, Name: address, Detail: attribute.Name, Type: attribute.Kind, Age: age}
-	if attribute.Behaviour == schema.Identity && t != nil {
+	if attribute.Behaviour == schema.Identity && t != nil && !t.Custom { // a custom resource may answer with any id
 		origin.Class = t.Name + "." + attribute.Name
 	}
 	v := value.Unknown(origin)

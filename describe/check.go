@@ -59,6 +59,7 @@ func builtinChecks() []Check {
 		local(checkDataLoss),
 		local(checkNamedReplacements),
 		local(checkNamesTaken),
+		local(checkNamesShared),
 		CheckFunc(checkExports),
 		local(checkNotAllowed),
 		CheckFunc(checkStackPolicy),

@@ -118,7 +118,7 @@ func (c *exportCheck) inUse(ctx context.Context, e export) ([]Warning, error) {
 	for name := range outside.Values() {
 		add(name.String())
 	}
-	for _, stack := range c.importers(e.BeforeExport.Text()) {
+	for _, stack := range c.importers(ctx, e.BeforeExport.Text()) {
 		add(stack.Name)
 	}
 	if slices.Sort(names); len(names) == 0 {
@@ -130,7 +130,7 @@ func (c *exportCheck) inUse(ctx context.Context, e export) ([]Warning, error) {
 }
 
 // importers returns the stacks of the plan that import an export before the update.
-func (c *exportCheck) importers(name string) []*Stack {
+func (c *exportCheck) importers(ctx context.Context, name string) []*Stack {
 	if c.imports != nil {
 		return c.imports[name]
 	}
@@ -143,6 +143,11 @@ func (c *exportCheck) importers(name string) []*Stack {
 		for _, r := range stack.Resources {
 			if r.Before != nil {
 				names = append(names, r.Before.Imports...)
+			}
+		}
+		if stack.Before != nil && !c.plan.Applicable { // otherwise the state has them all
+			for _, o := range stack.Before.Outputs(ctx) {
+				names = append(names, o.Imports...)
 			}
 		}
 		slices.Sort(names)

@@ -1,6 +1,8 @@
 package describe
 
 import (
+	"slices"
+
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/preproc"
@@ -65,6 +67,46 @@ func checkNamesTaken(plan *Plan) (warnings []Warning) {
 		}
 	}
 	return warnings
+}
+
+// checkNamesShared finds new resources with the name of one that stays, as a copy has that was only half edited.
+func checkNamesShared(plan *Plan) (warnings []Warning) {
+	added := map[string]bool{}
+	for r := range plan.Changes() {
+		if r.Action == Add && holdsUniqueName(r) {
+			added[r.Type] = true
+		}
+	}
+	holders := map[uint64]*Resource{}
+	for r := range plan.Resources() {
+		if !added[r.Type] || !holdsUniqueName(r) {
+			continue
+		}
+		key, _ := nameKey(r.Schema, r.After)
+		holder := holders[key]
+		if holder == nil {
+			holders[key] = r
+			continue
+		}
+		if r.Action != Add {
+			r, holder = holder, r
+		}
+		if r.Action == Add && r.Schema.SameName(holder.After.Properties, r.After.Properties) {
+			property := r.Schema.NameProperty
+			w := warning(CodeNameTaken, r, propertyPos(r, value.Path{"Properties", property}),
+				"%s cannot take the name %q: %s has it too", r.Address, r.After.Properties.Get(property), holder.Address)
+			w.Fix = "choose another " + property
+			warnings = append(warnings, w)
+		}
+	}
+	return warnings
+}
+
+// holdsUniqueName reports whether r is sure to exist afterwards under a fixed name that identifies it.
+func holdsUniqueName(r *Resource) bool {
+	t := r.Schema
+	return t != nil && r.After != nil && r.Deferred == "" && r.After.Enabled.Known() &&
+		slices.Contains(t.Identifier, t.NameProperty) && r.After.Properties.Get(t.NameProperty).Exists()
 }
 
 // alternatives reports whether r is there only when holder was not, as when a condition picks one of the two.

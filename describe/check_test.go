@@ -153,6 +153,8 @@ func TestCheckNames(t *testing.T) {
 		{name: "named anew", edit: entriesOf(topic("T", "TopicName: «n|m, FifoTopic: true»"))},
 		{name: "new id, same name", edit: entriesOf(topic("«Old|New»", "TopicName: n")),
 			want: "name-taken New, likely-rename New"},
+		{name: "copied", edit: entriesOf("«|Copy: {"+bucketType+", Properties: {BucketName: n}}»",
+			"B: {"+bucketType+", Properties: {BucketName: n}}"), want: "name-taken Copy"},
 		{name: "swapped", edit: entriesOf(topic("A", "TopicName: «a|b»"), topic("B", "TopicName: «b|a»")),
 			want: "name-taken A, name-taken B"},
 		{name: "one or the other", edit: entriesOf("«A: {Type: AWS::SNS::Topic, Condition: C|B: {Type: AWS::SNS::Topic, Condition: NotC», " +
@@ -198,6 +200,11 @@ func TestCheckExports(t *testing.T) {
 			"root.yaml": entriesOf("A: "+stackOf("a.yaml", ""), "B: "+stackOf("b.yaml", "")),
 			"a.yaml":    "Resources: {T: {Type: AWS::SNS::Topic}}\nOutputs: {O: {Value: «a|b», Export: {Name: used}}}",
 			"b.yaml":    "Resources: {T: {Type: AWS::SNS::Topic, Properties: {DisplayName: !ImportValue used}}}",
+		}},
+		{name: "imported by a sibling's output", want: "export-in-use A/O", files: map[string]string{
+			"root.yaml": entriesOf("A: "+stackOf("a.yaml", ""), "B: "+stackOf("b.yaml", "")),
+			"a.yaml":    "Resources: {T: {Type: AWS::SNS::Topic}}\nOutputs: {O: {Value: «a|b», Export: {Name: used}}}",
+			"b.yaml":    "Resources: {T: {Type: AWS::SNS::Topic}}\nOutputs: {O: {Value: !ImportValue used}}",
 		}},
 	})
 	down := errors.New("the account cannot be reached")
@@ -250,6 +257,10 @@ func TestCheckProperties(t *testing.T) {
 		{name: "misspelt", edit: topic("«|DisplayNmae: a»"), want: "unknown-property T"},
 		{name: "unknown within", edit: topic("Tags: [{Key: k, Value: v«|, Colour: red»}]"), want: "unknown-property T"},
 		{name: "unknown all along", edit: topic("Novelty: 1, DisplayName: «a|b»")},
+		{name: "a list for a nested stack", want: "may-fail A", files: map[string]string{
+			"root.yaml": entriesOf("A: " + stackOf("a.yaml", "Parameters: {L: «'a,b'|[a, b]»}")),
+			"a.yaml":    "Parameters: {L: {Type: CommaDelimitedList}}\nResources: {T: {Type: AWS::SNS::Topic}}",
+		}},
 		{name: "custom resource", edit: entriesOf("«|R: {Type: Custom::X, Properties: {ServiceToken: a, Anything: 1}}»")},
 		{name: "misspelt type", edit: entriesOf("«|B: {Type: AWS::S3::Buckett}»"), want: "unknown-type B"},
 		{name: "deployed type of a third party", edit: entriesOf("B: {Type: Acme::Shop::Till, Properties: {Float: «1|2»}}")},

@@ -109,6 +109,27 @@ Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: !If [Prod, «a|
 		{"a mapping that gains an entry changes nothing", open + `
 Mappings: {M: {dev: {Name: a}, prod: {Name: b}«|, qa: {Name: c}»}}
 Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: !FindInMap [M, !Ref Stage, Name]}}}`, ""},
+		{"nor does it change a condition, and nor does an edit that gives the same answers", `
+Parameters: {Stage: {Type: String}}
+Mappings: {M: {dev: {Size: «s|m»}, prod: {Size: l}«|, qa: {Size: l}»}}
+Conditions: {Large: !Equals [!FindInMap [M, !Ref Stage, Size], l]}
+Resources: {B: {Type: "AWS::S3::Bucket", Condition: Large}}`, ""},
+		{"an edit that gives another answer does", `
+Parameters: {Stage: {Type: String}}
+Mappings: {M: {dev: {Size: s}, qa: {Size: «l|s»}, prod: {Size: l}}}
+Conditions: {Large: !Equals [!FindInMap [M, !Ref Stage, Size], l]}
+Resources: {B: {Type: "AWS::S3::Bucket", Condition: Large}}`, "B remove?/add"},
+		{"two zones differ, as two subnets of a block do, however many it has", open + `
+Resources:
+  Zone: {Type: "AWS::EC2::Subnet", Properties: {AvailabilityZone: !Select [«0|1», !GetAZs ""]}}
+  Next: {Type: "AWS::EC2::Subnet", Properties: {CidrBlock: !Select [«0|1», !Cidr [!Ref Size, 4, 8]]}}
+  More: {Type: "AWS::EC2::Subnet", Properties: {CidrBlock: !Select [0, !Cidr [!Ref Size, «4|6», 8]]}}`,
+			"Zone replace, Next replace"},
+		{"two custom resources may have one id", `
+Resources:
+  A: {Type: "Custom::Thing"}
+  B: {Type: "Custom::Thing"}
+  Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: !Ref «A|B»}}`, "Q maybe-replace"},
 		{"a policy alone is an update", `
 Resources: {Q: {Type: "AWS::SQS::Queue"«|, DeletionPolicy: Retain»}}`, "Q update"},
 		{"an unknown type is never harmless", `

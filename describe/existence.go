@@ -60,7 +60,9 @@ func (s *stackPlanner) presence(before, after value.Value) presence {
 	pair := [2]value.Value{before, after}
 	p, ok := s.presences[pair]
 	if !ok {
-		p = presence{!implies(before, after, implicationDepth), !implies(after, before, implicationDepth), deferral(before, after)}
+		if p.deferred = deferral(before, after); value.Compare(before, after) != value.Same {
+			p.mayRemove, p.mayAdd = !implies(before, after, implicationDepth), !implies(after, before, implicationDepth)
+		}
 		s.presences[pair] = p
 	}
 	return p

@@ -282,7 +282,14 @@ func (s *stackPlanner) checkPassed(r *Resource, next *side) {
 	}
 	var problems []*template.Diagnostic
 	declared := next.source.Section("Parameters")
-	for name := range member(r.After.Properties, "Parameters").Keys() {
+	for name, passed := range member(r.After.Properties, "Parameters").Fields() {
+		if kind := passed.Type(); kind == value.KindList || kind == value.KindMap {
+			problems = append(problems, &template.Diagnostic{
+				Kind: preproc.ErrParameterValue, Pos: propertyPos(r, value.Path{"Properties", "Parameters", name}), Subject: name,
+				Message: fmt.Sprintf("nested stack %s is passed a %v as %s, but takes only strings", r.Address, kind, name),
+				Hint:    `join a list with Fn::Join and ","`,
+			})
+		}
 		if !declared.Get(name).Exists() {
 			d := undeclared(name, next.source, declared.Keys())
 			d.Message, d.Pos = "nested stack "+r.Address+" has no parameter "+name, r.Pos

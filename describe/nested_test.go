@@ -50,6 +50,11 @@ Conditions: {HasVpc: !Not [!Equals [!Ref Vpc, ""]]}
 Resources:
   Fence: {Type: "AWS::EC2::SecurityGroup", Condition: HasVpc, Properties: {GroupDescription: x, VpcId: !Ref Vpc}}
   Logs: {Type: "AWS::Logs::LogGroup"}`
+	pair = `
+Parameters: {Vpcs: {Type: "List<AWS::EC2::VPC::Id>"}}
+Resources:
+  First: {Type: "AWS::EC2::RouteTable", Properties: {VpcId: !Select [0, !Ref Vpcs]}}
+  Second: {Type: "AWS::EC2::RouteTable", Properties: {VpcId: !Select [1, !Ref Vpcs]}}`
 	keep = "\nResources:\n  Keep: {Type: 'AWS::SNS::Topic'}\n  "
 )
 
@@ -59,6 +64,12 @@ func TestNestedStacks(t *testing.T) {
 			"\n  A: " + stackOf("fence.yaml", "Parameters: {Vpc: !GetAtt Mid.Outputs.Main}") +
 			"\n  B: " + stackOf("fence.yaml", "Parameters: {Vpc: !GetAtt Mid.Outputs.Spare}"),
 			"Mid update, Mid/Net update, Mid/Net/Main replace, A update, A/Fence replace"},
+		{"a joined list of ids comes apart again", keep + "Net: " + stackOf("net.yaml", "") + "\n  A: " +
+			stackOf("pair.yaml", `Parameters: {Vpcs: !Sub "${Net.Outputs.Spare}, ${Net.Outputs.Main}"}`),
+			"Net update, Net/Main replace, A update, A/Second replace"},
+		{"a text that holds a new id is still not empty", keep + "Net: " + stackOf("net.yaml", "") + "\n  A: " +
+			stackOf("fence.yaml", `Parameters: {Vpc: !Sub "x${Net.Outputs.Main}"}`),
+			"Net update, Net/Main replace, A update, A/Fence replace"},
 		{"a removed child takes its resources with it", keep + "«A: " + stackOf("fence.yaml", "") + "|»", "A remove, A/Logs remove"},
 		{"a retained child keeps them", keep + "«A: {DeletionPolicy: Retain, " + stackOf("fence.yaml", "")[1:] + "|»", "A remove"},
 		{"a child's unknown condition defers its resources", open + keep + "A: {«|Condition: Prod, »" + stackOf("fence.yaml", "")[1:],
@@ -72,7 +83,7 @@ func TestNestedStacks(t *testing.T) {
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			plan, err := diffFiles(t, map[string]string{
-				"root.yaml": tc.root, "fence.yaml": fence, "net.yaml": networks,
+				"root.yaml": tc.root, "fence.yaml": fence, "net.yaml": networks, "pair.yaml": pair,
 				"sub/mid.yaml": keep + "Net: " + stackOf("../net.yaml", "") +
 					"\nOutputs: {Main: {Value: !GetAtt Net.Outputs.Main}, Spare: {Value: !GetAtt Net.Outputs.Spare}}",
 			})
@@ -96,6 +107,21 @@ func TestCauseInAChildLeadsBackToTheParent(t *testing.T) {
 	want := "parameter Vpc:2 (edit Properties.Parameters.Vpc:4)"
 	if got := causeText(plan.Resource("A/Fence").Changes[0].Causes); got != want {
 		t.Errorf("causes = %q, want %q", got, want)
+	}
+}
+
+func TestWhatIsPassedToNoEchoIsSecret(t *testing.T) {
+	for _, entry := range []string{
+		"A: " + stackOf("a.yaml", "Parameters: {Key: «a|b»}"), "«|A: " + stackOf("a.yaml", "Parameters: {Key: a}") + "»",
+	} {
+		plan, err := diffFiles(t, map[string]string{"root.yaml": keep + entry, "a.yaml": "Parameters: {Key: {Type: String, NoEcho: true}}" + keep})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := plan.Resource("A")
+		if !r.After.Properties.Find("Parameters", "Key").IsSecret() || r.Before != nil && !r.Before.Properties.HasSecret() {
+			t.Errorf("%s: the parent shows %v", entry, r.After.Properties)
+		}
 	}
 }
 

@@ -65,7 +65,7 @@ func (s *stackPlanner) planResource(before, after *preproc.Resource) *Resource {
 	if reason := home.expansion.Deferred[r.LogicalID]; reason != "" {
 		r.Deferred, s.result.Complete = reason, false
 	}
-	r.Before, r.After = hideSecrets(r.Schema, before), hideSecrets(r.Schema, after)
+	r.Before, r.After = hideSecrets(r.Schema, r.Before), hideSecrets(r.Schema, r.After)
 	return r
 }
 

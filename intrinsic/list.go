@@ -23,10 +23,13 @@ var selectFunc = &Func{
 }
 
 func pick(index, list value.Value) (value.Value, error) {
-	if list.Kind() != value.KindList {
-		return value.Value{}, ErrWait
-	}
 	i, known := index.Int()
+	if list.Kind() != value.KindList {
+		if !known || i < 0 {
+			return value.Value{}, ErrWait
+		}
+		return pickFromUnknown(i, list)
+	}
 	choice := value.Choice{On: index}
 	for j, item := range list.Items() {
 		switch {
@@ -42,6 +45,31 @@ func pick(index, list value.Value) (value.Value, error) {
 		return value.Choose(choice), nil
 	}
 	return value.Value{}, fault(ErrOutOfRange, index, "Fn::Select: index %v is outside a list of %d", index, list.Len())
+}
+
+// pickFromUnknown returns an item of an unknown list, where more can be told of it than of the list.
+func pickFromUnknown(i int64, list value.Value) (value.Value, error) {
+	distinct := func(name string, args ...value.Value) (value.Value, error) {
+		return value.Apply(value.Call{Func: name, Args: append(args, value.Int(i)), Type: value.KindString, Injective: true}), nil
+	}
+	var items []value.Value
+	origin, _ := list.Origin()
+	switch call, _ := list.Call(); {
+	case origin.Kind == value.OriginKind(QueryZones):
+		return distinct("Zone", list)
+	case call.Func == "Fn::Cidr" && len(call.Args) == 3: // a subnet is the same however many follow it
+		if count, known := call.Args[1].Int(); known && i < count {
+			return distinct("Subnet", call.Args[0], call.Args[2])
+		}
+	case call.Func == commaList:
+		items, _ = leadingItems(call.Args[0], ",", true)
+	case call.Func == "Fn::Split" && len(call.Args) == 2 && call.Args[0].Text() != "" && call.Args[1].Parts() != nil:
+		items, _ = leadingItems(call.Args[1], call.Args[0].Text(), false)
+	}
+	if i < int64(len(items)) {
+		return mark(items[i], []value.Value{list}, true), nil
+	}
+	return value.Value{}, ErrWait
 }
 
 var length = &Func{

@@ -123,25 +123,38 @@ var equals = &Func{
 				return value.Value{}, ErrUsage
 			}
 		}
-		switch likeness := value.Compare(a, b); {
-		case likeness == value.Same:
-			return value.Bool(true), nil
-		// A fresh value differs from its own past, which says nothing of the other operand.
-		case likeness == value.Differs && !waitsForFresh(a) && !waitsForFresh(b), isIDAndEmpty(a, b), isIDAndEmpty(b, a):
-			return value.Bool(false), nil
+		if a.Known() {
+			a, b = b, a
 		}
-		return value.Value{}, ErrWait
+		if !b.Known() {
+			return equal(a, b)
+		}
+		// Case by case, so that an edit to a mapping which leaves every answer as it was changes no condition.
+		return distribute(a, func(a value.Value) (value.Value, error) { return equal(a, b) })
 	},
+}
+
+func equal(a, b value.Value) (value.Value, error) {
+	switch likeness := value.Compare(a, b); {
+	case likeness == value.Same:
+		return value.Bool(true), nil
+	// A fresh value differs from its own past, which says nothing of the other operand.
+	case likeness == value.Differs && !waitsForFresh(a) && !waitsForFresh(b), b.IsScalar() && b.Text() == "" && neverEmpty(a):
+		return value.Bool(false), nil
+	}
+	return value.Value{}, ErrWait
 }
 
 func waitsForFresh(v value.Value) bool {
 	return !v.Known() && slices.ContainsFunc(v.Waits(), func(o value.Origin) bool { return o.Age == value.Fresh })
 }
 
-// isIDAndEmpty recognises the common test of whether a nested stack was given an id, which is never empty.
-func isIDAndEmpty(id, other value.Value) bool {
-	origin, _ := id.Origin()
-	return origin.Class != "" && other.IsScalar() && other.Text() == ""
+// neverEmpty settles the common test of whether a nested stack was given an id, or a text that holds one.
+func neverEmpty(text value.Value) bool {
+	return slices.ContainsFunc(pieces(text), func(piece value.Value) bool {
+		origin, _ := piece.Origin()
+		return piece.Text() != "" || origin.Class != "" || origin.Kind == value.OriginResource && origin.Detail == ""
+	})
 }
 
 var (

@@ -145,24 +145,6 @@ func distribute(v value.Value, f func(value.Value) (value.Value, error)) (value.
 	return result, err
 }
 
-var split = &Func{
-	Name: "Fn::Split", Usage: "[delimiter, string]", MinArgs: 2, MaxArgs: 2, Result: value.KindList,
-	Partial: true, Injective: true,
-	Apply: func(env Env, args []value.Value) (value.Value, error) {
-		delimiter, text := args[0], args[1]
-		switch {
-		case !isText(delimiter) || !isText(text):
-			return value.Value{}, ErrUsage
-		case !delimiter.Known() || !text.Known():
-			return value.Value{}, ErrWait
-		}
-		if err := env.Spend(strings.Count(text.Text(), delimiter.Text())+1, 0); err != nil {
-			return value.Value{}, err
-		}
-		return value.Strings(strings.Split(text.Text(), delimiter.Text())...), nil
-	},
-}
-
 var base64Func = &Func{
 	Name: "Fn::Base64", Usage: "a string", Result: value.KindString, Injective: true,
 	Apply: func(env Env, args []value.Value) (value.Value, error) {

@@ -1,6 +1,7 @@
 package preproc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,8 +45,11 @@ func parseReference(service, body string, secret bool) (r intrinsic.Query, ok bo
 		(r.Detail == "" || r.Version == "")
 }
 
+// reporter is told of each error, nil ones too, and of the text that the reference stands in.
+type reporter func(err error, text value.Value)
+
 // replaceReferences replaces each dynamic reference in v by resolve's answer, and keeps it if that is absent.
-func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value, error), report func(error)) value.Value {
+func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value, error), report reporter) value.Value {
 	if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
 	}
@@ -68,11 +72,11 @@ func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value
 			if !v.IsSecret() {
 				written = text[m[0]:m[1]]
 			}
-			report(&template.Diagnostic{Kind: ErrDynamicReference, Message: "the dynamic reference " + written + " is malformed"})
+			report(&template.Diagnostic{Kind: ErrDynamicReference, Message: "the dynamic reference " + written + " is malformed"}, v)
 			continue
 		}
 		answer, err := resolve(r)
-		if report(err); answer.Exists() {
+		if report(err, v); answer.Exists() {
 			parts, done = append(parts, value.String(text[done:m[0]]), asInput(answer)), m[1]
 		}
 	}
@@ -98,7 +102,33 @@ func (f *frame) evalFully(expr value.Value) value.Value {
 		}
 		answer, err := f.Lookup(r)
 		return answer, errors.Join(err, f.Spend(1, len(answer.Text())))
-	}, func(err error) { f.report(err, expr, "") })
+	}, func(err error, text value.Value) {
+		if err != nil && len(f.Faults) < maxFindings {
+			f.report(err, cmp.Or(writtenAs(text, expr), expr), "")
+		}
+	})
+}
+
+// writtenAs finds the text within expr or, if it was put together, the piece that its first reference starts in.
+func writtenAs(text, expr value.Value) value.Value {
+	if _, literal := pathTo(text, expr); literal {
+		return text
+	}
+	_, rest, _ := strings.Cut(text.Text(), referenceStart)
+	var search func(value.Value) value.Value
+	search = func(v value.Value) value.Value {
+		_, start, ok := strings.Cut(v.Text(), referenceStart)
+		if fixed, _, _ := strings.Cut(start, "${"); ok && strings.HasPrefix(rest, fixed) {
+			return v
+		}
+		for member := range v.Values() {
+			if found := search(member); found.Exists() {
+				return found
+			}
+		}
+		return value.Value{}
+	}
+	return search(expr)
 }
 
 // ResolveSecrets returns v with its ssm-secure and secretsmanager references replaced by what they stand for, marked
@@ -124,6 +154,6 @@ func ResolveSecrets(ctx context.Context, v value.Value, l Lookup) (value.Value, 
 			member = value.String(string(member.AppendJSON(nil)))
 		}
 		return member.Secret(), nil
-	}, func(err error) { errs = append(errs, err) })
+	}, func(err error, _ value.Value) { errs = append(errs, err) })
 	return v, errors.Join(errs...)
 }

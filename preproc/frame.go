@@ -35,7 +35,8 @@ type frame struct {
 	root     value.Value // the entry as written
 	current  value.Value // the call being applied
 	liveness liveness
-	logical  bool // within Conditions or Rules
+	logical  bool   // within Conditions or Rules
+	naming   string // what is being named, within a name that must be known before anything is deployed
 
 	walk     *walk    // evaluates a resource before it is read; nil outside Walk
 	settling []string // the conditions being evaluated, outermost first
@@ -76,10 +77,11 @@ func (f *frame) isFunction(key string) bool {
 func (f *frame) call(name string, operand, expr value.Value) value.Value {
 	fn, ok := f.cfg.Functions.Lookup(name)
 	if ok {
-		outer := f.current
+		outer, naming := f.current, f.naming
 		f.current = expr
+		f.checkPlace(name)
 		v, err := fn.Call(f, operand)
-		f.current = outer
+		f.current, f.naming = outer, naming
 		f.report(err, expr, name)
 		if expr.IsSecret() {
 			return v.Secret()
@@ -96,6 +98,31 @@ func (f *frame) call(name string, operand, expr value.Value) value.Value {
 		}, expr, name)
 	}
 	return value.Apply(value.Call{Func: name, Args: []value.Value{operand}})
+}
+
+// checkPlace refuses a function that reads the account where AWS must know the value beforehand.
+func (f *frame) checkPlace(function string) {
+	imports := function == "Fn::ImportValue" || function == "Fn::GetStackOutput"
+	if imports || function == "Fn::GetAZs" {
+		f.checkNaming(function)
+	}
+	if imports && f.logical && f.path[0] == "Conditions" {
+		f.report(&template.Diagnostic{
+			Kind: template.ErrMalformedIntrinsic, Subject: function, Message: "Conditions cannot use " + function,
+			Hint: "pass the value in as a parameter",
+		}, f.current, function)
+	}
+	if function == "Fn::ImportValue" {
+		f.naming = "the name in " + function
+	}
+}
+
+func (f *frame) checkNaming(reads string) {
+	if f.naming != "" && f.liveness == live {
+		f.report(&template.Diagnostic{
+			Kind: template.ErrMalformedIntrinsic, Subject: reads, Message: f.naming + " cannot depend on " + reads,
+		}, f.current, f.current.Field(0).Key)
+	}
 }
 
 func (f *frame) Branch(expr, taken value.Value) value.Value {
@@ -150,6 +177,9 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 		}
 	case f.liveness == dormant:
 		return anything, nil
+	}
+	if f.naming != "" {
+		f.checkNaming("the resource " + id)
 	}
 	if err := f.dependOn(id, source); err != nil {
 		return value.Value{}, err
@@ -214,10 +244,12 @@ func (f *frame) Spend(values, text int) error {
 }
 
 func (e *Evaluator) spend(budget *limits.Budget, values, text int) error {
-	if err := budget.Spend(values, text); err != nil || e.cfg.Spend == nil {
-		return err
+	if e.cfg.Spend != nil { // first, so that it hears of every limit that is passed
+		if err := e.cfg.Spend(values, text); err != nil {
+			return err
+		}
 	}
-	return e.cfg.Spend(values, text)
+	return budget.Spend(values, text)
 }
 
 func (f *frame) Lookup(q intrinsic.Query) (value.Value, error) {

@@ -37,7 +37,9 @@ func (f *frame) output(name string, source value.Value) Output {
 	f.enter("Outputs", name, source)
 	o := Output{Name: name, Source: source, Enabled: f.enabled(source)}
 	f.liveness = livenessOf(o.Enabled)
+	f.naming = "the name of an export"
 	export := f.Eval(source.Find("Export", "Name"))
+	f.naming = ""
 	v := f.evalFully(source.Get("Value"))
 	if description := f.Eval(source.Get("Description")); description.IsScalar() {
 		o.Description = description.String()

@@ -145,19 +145,12 @@ func asInput(v value.Value) value.Value {
 
 // splitList returns the members of a comma-delimited list.
 func splitList(v value.Value) value.Value {
-	var list value.Value
-	if origin, ok := v.Origin(); ok && origin.Kind != value.OriginResource {
-		origin.Type = value.KindList
-		list = value.Unknown(origin)
-	} else if !v.Known() {
-		list = value.Apply(value.Call{Func: "List", Args: []value.Value{v}, Type: value.KindList, Injective: true})
-	} else {
-		members := strings.Split(v.Text(), ",")
-		for i := range members {
-			members[i] = strings.TrimSpace(members[i])
-		}
-		list = value.Strings(members...)
+	origin, ok := v.Origin()
+	if !ok || origin.Kind == value.OriginResource {
+		return intrinsic.CommaList(v)
 	}
+	origin.Type = value.KindList
+	list := value.Unknown(origin)
 	if v.IsSecret() {
 		list = list.Secret()
 	}

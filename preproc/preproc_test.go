@@ -143,6 +143,10 @@ func TestFindings(t *testing.T) {
 		{head + "  A: {Condition: Nevr}", `did you mean "Never"?`, ""},
 		{head + "  A: {DeletionPolicy: !If [Never, Retain, Keep]}", `the policy "Keep"`, ""},
 		{head + "  A: {Properties: !ImportValue gone}", "", "export gone was not found"},
+		{head + "  A: {Properties: {X: a, Y: '{{resolve:ssm:/gone}}'}}", "Resources.A.Properties.Y: ssm /gone", ""},
+		{head + "  A: {Properties: {X: '{{resolve:ssm:/ami}}', Y: !Sub '{{resolve:ssm:/${AWS::Region}}}'}}", "Properties.Y", ""},
+		{head + "  A: {Properties: !ImportValue {Ref: B}}\n  B: {}", "Fn::ImportValue cannot depend on the resource B", ""},
+		{"Conditions: {A: !Equals [!ImportValue x, y]}", "Conditions cannot use Fn::ImportValue", "export x"},
 		{head + "  A: {Properties: '{{resolve:ssm:/a:b}}'}", "{{resolve:ssm:/a:b}} is malformed", ""},
 	} {
 		_, found := walk(t, preproc.New(t.Context(), parse(t, tc.text), preproc.Config{Lookup: account}))
@@ -152,6 +156,15 @@ func TestFindings(t *testing.T) {
 				t.Errorf("%s\ngot %v, want %s", tc.text, got, want)
 			}
 		}
+	}
+}
+
+func TestExportNameCannotReadAResource(t *testing.T) {
+	e := preproc.New(t.Context(), parse(t, `
+Resources: {R: {Type: T}}
+Outputs: {Bad: {Value: a, Export: {Name: !Sub "${R}-id"}}, Good: {Value: !Ref R, Export: {Name: !Ref AWS::StackName}}}`), preproc.Config{})
+	if o := e.Outputs(t.Context()); !errors.Is(o[0].Err(), template.ErrMalformedIntrinsic) || o[1].Err() != nil {
+		t.Errorf("errors = %v and %v, want only the first", o[0].Err(), o[1].Err())
 	}
 }
 
