@@ -53,32 +53,18 @@ type kind struct {
 	referable map[string]string
 }
 
-func kindOf(resourceType string) (k kind, ok bool) {
-	switch resourceType {
-	case typeFunction:
-		k = kind{phaseFunctions, expandFunction, shapeOf[functionProps], functionReferable}
-	case typeStateMachine:
-		k = kind{phaseMachines, expandStateMachine, shapeOf[machineProps], nil}
-	case typeAPI:
-		k = kind{phaseAPIs, expandAPI, shapeOf[apiProps], apiReferable}
-	case typeHTTPAPI:
-		k = kind{phaseAPIs, expandHTTPAPI, shapeOf[httpAPIProps], v2Referable}
-	case typeWebSocketAPI:
-		k = kind{phaseAPIs, expandWebSocketAPI, shapeOf[webSocketProps], v2Referable}
-	case typeSimpleTable:
-		k = kind{phaseOthers, expandSimpleTable, shapeOf[tableProps], nil}
-	case typeLayer:
-		k = kind{phaseOthers, expandLayer, shapeOf[layerProps], nil}
-	case typeCapacity:
-		k = kind{phaseOthers, expandCapacityProvider, shapeOf[capacityProps], nil}
-	case typeApplication:
-		k = kind{phase: phaseOthers, expand: expandApplication}
-	case typeGraphQLAPI:
-		k = kind{phase: phaseOthers, expand: expandGraphQLAPI}
-	case typeConnector:
-		k = kind{phase: phaseConnectors, expand: expandConnector}
-	}
-	return k, k.expand != nil
+var kinds = map[string]kind{
+	typeFunction:     {phaseFunctions, expandFunction, shapeOf[functionProps], functionReferable},
+	typeStateMachine: {phaseMachines, expandStateMachine, shapeOf[machineProps], nil},
+	typeAPI:          {phaseAPIs, expandAPI, shapeOf[apiProps], apiReferable},
+	typeHTTPAPI:      {phaseAPIs, expandHTTPAPI, shapeOf[httpAPIProps], v2Referable},
+	typeWebSocketAPI: {phaseAPIs, expandWebSocketAPI, shapeOf[webSocketProps], v2Referable},
+	typeSimpleTable:  {phaseOthers, expandSimpleTable, shapeOf[tableProps], nil},
+	typeLayer:        {phaseOthers, expandLayer, shapeOf[layerProps], nil},
+	typeCapacity:     {phaseOthers, expandCapacityProvider, shapeOf[capacityProps], nil},
+	typeApplication:  {phase: phaseOthers, expand: expandApplication},
+	typeGraphQLAPI:   {phase: phaseOthers, expand: expandGraphQLAPI},
+	typeConnector:    {phase: phaseConnectors, expand: expandConnector},
 }
 
 // source is a resource as the template has it, or one that the template implies.
@@ -172,7 +158,7 @@ func (x *expander) run() value.Value {
 	x.liftConnectors()
 	var queues [phases][]*source
 	for src := range x.each() {
-		if k, ok := kindOf(src.typ); ok {
+		if k, ok := kinds[src.typ]; ok {
 			queues[k.phase] = append(queues[k.phase], src)
 		} else {
 			x.keep(&resource{id: src.id, typ: src.typ, body: src.body, props: src.props()})

@@ -17,7 +17,7 @@ func (x *expander) applyGlobals() bool {
 		}
 	}
 	for src := range x.each() {
-		if k, ok := kindOf(src.typ); ok && k.shape != nil {
+		if k, ok := kinds[src.typ]; ok && k.shape != nil {
 			x.scope(src).inheritGlobals()
 		}
 		if src.typ == typeAPI {
@@ -33,7 +33,7 @@ func (x *expander) checkGlobals() bool {
 		x.failSection("Globals", x.globals, "the section must be a map")
 	}
 	for name, section := range x.globals.Fields() {
-		k, _ := kindOf(typePrefix + name)
+		k := kinds[typePrefix+name]
 		switch {
 		case x.isMacro(name):
 			x.notes = append(x.notes, Note{Pos: section.Pos(), Message: name + " has not run, so Globals may lack something"})

@@ -56,7 +56,7 @@ func (x *expander) check(src *source) {
 	if condition := src.body.Get("Condition"); condition.Given() && !condition.IsString() {
 		s.fail(condition, "Condition must be the name of a condition")
 	}
-	if _, serverless := kindOf(src.typ); !serverless {
+	if _, serverless := kinds[src.typ]; !serverless {
 		return
 	}
 	s.checkID(src.id)

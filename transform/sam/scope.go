@@ -125,7 +125,7 @@ func (s *scope) checkID(id string) {
 }
 
 func (s *scope) expand() {
-	k, _ := kindOf(s.src.typ)
+	k := kinds[s.src.typ]
 	k.expand(s)
 	if s.src.failed {
 		return

@@ -111,8 +111,8 @@ func (s *scope) addMachineAlias(p *machineProps) *resource {
 	if s.mayWait(p.AutoPublishAlias) {
 		suffix = s.pendingAlias(p.AutoPublishAlias)
 	} else if p.AutoPublishAlias.IsDynamic() {
-		s.fail(p.AutoPublishAlias, "AutoPublishAlias must be a plain string, or AWS names the alias %s; "+
-			"to use a parameter, put AWS::LanguageExtensions first in Transform", s.id+"Alias"+suffix)
+		s.fail(p.AutoPublishAlias, "AutoPublishAlias must be a plain string, since it ends the logical id %s; "+
+			"for a parameter, put AWS::LanguageExtensions first in Transform", s.id+"Alias"+suffix)
 		return nil
 	}
 	s.expectGiven(p.DeploymentPreference, "DeploymentPreference", "map")
