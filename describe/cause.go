@@ -3,8 +3,8 @@ package describe
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
@@ -16,7 +16,8 @@ func (e entry) explain(path value.Path, carried []value.Cause) []value.Cause {
 	pos := e.after.Pos()
 	for _, step := range path {
 		// Where items dropped out of a list, an index no longer says which was written where.
-		if isCall(e.after) || e.after.Len() == 0 || e.after.Kind() == value.KindList && e.after.Len() != e.evaluated.Len() {
+		if template.IsCall(e.after) || e.after.Len() == 0 ||
+			e.after.Kind() == value.KindList && e.after.Len() != e.evaluated.Len() {
 			break
 		}
 		e = e.descend(step)
@@ -64,11 +65,6 @@ func (e entry) descend(step string) entry {
 		}
 	}
 	return next
-}
-
-func isCall(v value.Value) bool {
-	key := v.Field(0).Key
-	return v.Len() == 1 && (key == "Ref" || strings.HasPrefix(key, "Fn::"))
 }
 
 // explainExistence returns why an entry of a section is, or may be, added or removed.

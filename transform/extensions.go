@@ -24,7 +24,7 @@ type scope struct {
 	items   []item     // of the loops around it, outermost first
 	copies  int        // how often those loops repeat it
 	inCall  bool       // within the operand of a function
-	eager   bool       // AWS needs the value now, so Fn::If and Fn::Base64 are settled too
+	eager   bool       // AWS needs the value now, so Fn::Base64 is settled too
 	forName bool       // the value will name a resource, a parameter or a condition
 }
 
@@ -86,7 +86,7 @@ func (e *extender) expand(v value.Value, s scope) (_ value.Value, plain bool) {
 	switch key := v.Field(0).Key; {
 	case v.Kind() == value.KindList:
 		return e.list(v, s)
-	case v.Len() == 1 && (key == "Ref" || strings.HasPrefix(key, "Fn::") && !isLoop(key)):
+	case template.IsCall(v) && !isLoop(key):
 		return e.function(v, s)
 	case v.Kind() == value.KindMap:
 		return e.object(v, s)
@@ -230,10 +230,10 @@ func (e *extender) positional(operand value.Value, first, others scope) value.Va
 	})
 }
 
-// choose is expand for Fn::If.
+// choose is expand for Fn::If. Settling it is what lets SAM, which cannot read most conditions, follow this transform.
 func (e *extender) choose(v value.Value, s scope) (_ value.Value, plain bool) {
 	args := v.Field(0).Value
-	if s.eager && args.Kind() == value.KindList && args.Len() == 3 {
+	if args.Kind() == value.KindList && args.Len() == 3 {
 		name, _ := e.expand(args.Index(0), s.naming())
 		condition := e.evaluator().Condition(name.Text())
 		if holds, known := condition.Bool(); known && !condition.IsSecret() {

@@ -150,7 +150,8 @@ func (c *checker) mapping(v value.Value) {
 		}
 		c.each(row, func(_ string, cell value.Value) {
 			if cell.Kind() == value.KindMap && !awaitsMacro(cell) {
-				c.report(ErrInvalidMapping, cell, "", "must be a string or a list; a mapping has two levels of keys and no functions", "")
+				c.report(ErrInvalidMapping, cell, "",
+					"must be a string or a list; a mapping has two levels of keys and no functions", "")
 			}
 		})
 	})
@@ -190,18 +191,19 @@ func (c *checker) names(key string, v value.Value) {
 	switch {
 	case key == "DependsOn" && v.Kind() == value.KindList:
 		c.eachItem(v, func(item value.Value) { c.names("", item) })
-	case !c.extensions || !isCall(v):
+	case !c.extensions || !IsCall(v):
 		c.is(ErrInvalidResource, v, value.KindString)
 	}
 }
 
 func (c *checker) policy(v value.Value, words []string) {
-	if !isCall(v) {
+	if !IsCall(v) {
 		c.oneOf(ErrInvalidResource, v, words)
 	}
 }
 
-func isCall(v value.Value) bool {
+// IsCall reports whether v is written as a function: a map whose one key is Ref or starts with Fn::.
+func IsCall(v value.Value) bool {
 	key := v.Field(0).Key
 	return v.Len() == 1 && (key == "Ref" || strings.HasPrefix(key, "Fn::"))
 }
@@ -214,11 +216,11 @@ func (c *checker) output(v value.Value) {
 	c.each(v, func(key string, member value.Value) {
 		switch key {
 		case "Value", "Description", "Condition":
-			if !isCall(member) || key == "Condition" && !c.extensions {
+			if !IsCall(member) || key == "Condition" && !c.extensions {
 				c.is(ErrInvalidOutput, member, value.KindString)
 			}
 		case "Export":
-			if !isCall(member) && c.is(ErrInvalidOutput, member, value.KindMap) {
+			if !IsCall(member) && c.is(ErrInvalidOutput, member, value.KindMap) {
 				c.require(ErrInvalidOutput, member, "Name")
 			}
 		default:

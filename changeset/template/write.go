@@ -134,7 +134,7 @@ func (p place) line(text string) *ast.StringNode {
 func (p place) text(text string) *ast.StringNode {
 	body := strings.TrimSuffix(text, "\n")
 	if p.flow || !strings.Contains(body, "\n") || strings.TrimSpace(body) != body || strings.Contains(body, " \n") ||
-		strings.ContainsFunc(body, func(r rune) bool { return r != '\n' && !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+		strings.ContainsFunc(body, needsEscape) {
 		return p.line(text)
 	}
 	return ast.String(p.token(token.StringType, text))
@@ -164,7 +164,7 @@ func shortForm(v value.Value) (tag string, args value.Value) {
 		}
 		return "!" + name, args
 	case value.KindMap:
-		if !isCall(args) && !args.Get("Condition").Exists() { // a node takes one tag
+		if !IsCall(args) && !args.Get("Condition").Exists() { // a node takes one tag
 			return "!" + name, args
 		}
 	}
@@ -187,4 +187,8 @@ func width(v value.Value, most int) int {
 		total += width(member, most-total)
 	}
 	return total
+}
+
+func needsEscape(r rune) bool {
+	return r != '\n' && !unicode.IsPrint(r) || r == unicode.ReplacementChar
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cfnset/cfnset/changeset"
 	"github.com/cfnset/cfnset/changeset/schema"
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 )
 
@@ -139,7 +140,6 @@ func leaves(pairs []pair, n changeset.Node, path value.Path, before, after value
 
 // opensUp reports whether a map's members are places of their own.
 func opensUp(v value.Value) bool {
-	key := v.Field(0).Key
-	call := v.Len() == 1 && (key == "Ref" || key == "Condition" || strings.HasPrefix(key, "Fn::"))
+	call := template.IsCall(v) || v.Len() == 1 && v.Field(0).Key == "Condition"
 	return !call && !v.IsSecret()
 }

@@ -7,7 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/embedded"
 )
 
 // inline returns v on one line. A string is quoted, so that it is not taken for an unknown.
@@ -28,7 +30,7 @@ func inline(v value.Value) string {
 // shortCall writes an unevaluated function of plain arguments as YAML's short form does.
 func shortCall(v value.Value) (string, bool) {
 	name, args := v.Field(0).Key, v.Field(0).Value
-	if v.Len() != 1 || v.IsSecret() || name != "Ref" && !strings.HasPrefix(name, "Fn::") {
+	if !template.IsCall(v) || v.IsSecret() {
 		return "", false
 	}
 	_, isText := multiline(args)
@@ -77,10 +79,7 @@ func decoded(v value.Value) (value.Value, bool) {
 // document returns the object that v is the JSON text of, or else v.
 func document(v value.Value) value.Value {
 	text, _ := multiline(v)
-	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return v
-	}
-	if parsed, err := value.ParseJSON([]byte(text), nil, nil); err == nil {
+	if parsed := embedded.JSON(value.String(text)); parsed.Kind() == value.KindMap {
 		return parsed
 	}
 	return v

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -77,14 +76,15 @@ func (r resource) match(ctx context.Context, pattern value.Value) error {
 	case m.misspelt != nil:
 		return fmt.Errorf("%v: %s: %w", r.Pos, r.Address, m.misspelt)
 	case m.missed:
-		return fmt.Errorf("%v: %s differs at %v (-want +got):\n%s", r.place(m.first), r.Address, m.first, cmp.Diff(wanted, got))
+		return fmt.Errorf("%v: %s differs at %v (-want +got):\n%s",
+			r.place(m.first), r.Address, m.first, cmp.Diff(wanted, got))
 	}
 	return nil
 }
 
 // resolve evaluates the functions in a pattern. One that gives no value asks for an absence, and so is not dropped.
 func (r resource) resolve(ctx context.Context, pattern value.Value) (_ value.Value, err error) {
-	if key := pattern.Field(0).Key; pattern.Len() == 1 && (key == "Ref" || strings.HasPrefix(key, "Fn::")) {
+	if template.IsCall(pattern) {
 		if pattern, err = r.evaluator.Eval(ctx, pattern, nil); !pattern.Exists() {
 			pattern = value.Null()
 		}

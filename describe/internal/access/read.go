@@ -9,6 +9,7 @@ import (
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/embedded"
 )
 
 // Rule allows or denies each of its actions, on each of its resources, to each of its principals.
@@ -167,11 +168,7 @@ func (r *reader) read(kind schema.PermissionKind, v value.Value, when string) {
 	case kind == schema.Grant && !v.Get("Statement").Exists():
 		r.grant(v, when)
 	default:
-		if v.Kind() == value.KindString {
-			if parsed, err := value.ParseJSON([]byte(v.Text()), nil, nil); err == nil {
-				v = parsed
-			}
-		}
+		v = embedded.JSON(v)
 		r.follow(v, value.Path{"Statement", "*"}, when, func(s value.Value, when string) { r.statement(kind, s, when) })
 	}
 }

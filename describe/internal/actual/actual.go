@@ -10,6 +10,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/embedded"
 )
 
 // Properties returns applied with each outside change that found shows, and with nothing that only reading brings:
@@ -126,7 +127,7 @@ func orGone(now, found value.Value) value.Value {
 
 // document compares the two as JSON, if either is the text of it.
 func (c *comparison) document(at spot, applied, found value.Value) (value.Value, bool) {
-	a, f := parsed(applied), parsed(found)
+	a, f := embedded.JSON(applied), embedded.JSON(found)
 	if a == applied && f == found || a.IsScalar() || f.IsScalar() || !f.Exists() {
 		return value.Value{}, false
 	}
@@ -140,18 +141,6 @@ func (c *comparison) document(at spot, applied, found value.Value) (value.Value,
 	default:
 		return value.String(string(now.AppendJSON(nil))), true
 	}
-}
-
-// parsed returns the map or list of which v is the JSON text, or else v.
-func parsed(v value.Value) value.Value {
-	if text := strings.TrimSpace(v.Text()); strings.HasPrefix(text, "{") || strings.HasPrefix(text, "[") {
-		if document, err := value.ParseJSON([]byte(text), nil, nil); err == nil && v.IsSecret() {
-			return document.Secret()
-		} else if err == nil {
-			return document
-		}
-	}
-	return v
 }
 
 func sameScalar(at spot, applied, found value.Value) bool {
