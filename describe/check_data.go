@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/transform"
 )
 
@@ -15,7 +16,8 @@ func (r *Resource) HoldsData() bool {
 		return false
 	}
 	// The property that does away with the default snapshot is the one that puts the data elsewhere, in a cluster.
-	return t.SnapshotUnless == "" || member(r.Before.Properties, t.SnapshotUnless).MayBeAbsent()
+	cluster := member(r.Before.Properties, t.SnapshotUnless)
+	return t.SnapshotUnless == "" || cluster.MayBeAbsent() || cluster.Known() && cluster.Text() == ""
 }
 
 func checkDataLoss(plan *Plan) []Warning { return appendLosses(nil, plan.Mode, plan.Root, false) }
@@ -43,9 +45,9 @@ func appendLosses(warnings []Warning, mode Mode, stack *Stack, kept bool) []Warn
 	return warnings
 }
 
-// hidesResources reports whether r is a nested stack of the user's that could not be looked into.
+// hidesResources reports whether r is a module, or a nested stack of the user's that could not be looked into.
 func hidesResources(r *Resource) bool {
-	return r.Schema != nil && r.Schema.Nested && r.Child == nil &&
+	return schema.IsModule(r.Type) || r.Schema != nil && r.Schema.Nested && r.Child == nil &&
 		!strings.HasPrefix(member(r.Before.Properties, "TemplateURL").Text(), transform.HostedPrefix)
 }
 
@@ -90,7 +92,7 @@ func replacementLoss(r *Resource) Warning {
 }
 
 func keepingPolicy(r *Resource, attribute string) string {
-	if r.Schema.Snapshots {
+	if r.Schema != nil && r.Schema.Snapshots {
 		return attribute + ": Retain or Snapshot"
 	}
 	return attribute + ": Retain"

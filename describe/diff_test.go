@@ -130,6 +130,16 @@ Resources:
   A: {Type: "Custom::Thing"}
   B: {Type: "Custom::Thing"}
   Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: !Ref «A|B»}}`, "Q maybe-replace"},
+		{"a module's resources are read by joined ids", `
+Resources:
+  Store: {Type: "Acme::S3::Store::MODULE", Properties: {Size: «1|2»}}
+  A: {Type: "AWS::SQS::Queue", DependsOn: StoreBucket, Properties: {QueueName: !Ref StoreBucket}}
+  B: {Type: "AWS::SQS::Queue", Properties: {QueueName: «!GetAtt StoreBucket.Arn|!Sub "${Store.Bucket.Arn}"»}}`,
+			"Store maybe-replace (unknown), A maybe-replace, B maybe-replace"},
+		{"a mapping from a snippet out of reach may change with the snippet", `
+Mappings: {Fn::Transform: {Name: AWS::Include, Parameters: {Location: "s3://maps/«a|b»"}}}
+Resources: {Q: {Type: "AWS::SQS::Queue", Properties: {QueueName: !FindInMap [M, a, b]}}}`,
+			"AWS::Include@Mappings update (unknown), Q maybe-replace"},
 		{"a policy alone is an update", `
 Resources: {Q: {Type: "AWS::SQS::Queue"«|, DeletionPolicy: Retain»}}`, "Q update"},
 		{"an unknown type is never harmless", `

@@ -102,7 +102,7 @@ var findInMap = &Func{
 			search.fallback = &fallback
 		}
 		mappings := env.Mappings()
-		if name.Known() && !mappings.Get(name.Text()).Exists() {
+		if name.Known() && !mappings.Get(name.Text()).Exists() && !mappings.Get(transform).Exists() {
 			return value.Value{}, missing(template.ErrUnresolvedMapping, keys, 0, mappings)
 		}
 		v, found := search.find(mappings, keys)
@@ -130,6 +130,9 @@ func missing(kind error, keys []value.Value, level int, within value.Value) erro
 	return d
 }
 
+// transform is the key that is left in a mapping when a snippet or a macro cannot be reached.
+const transform = "Fn::Transform"
+
 type mappingSearch struct {
 	env      Env
 	fallback *value.Value
@@ -150,6 +153,12 @@ func (s *mappingSearch) find(within value.Value, keys []value.Value) (_ value.Va
 	case len(keys) == 0:
 		s.err = s.env.Spend(measure(within))
 		return within, true
+	case within.Get(transform).Exists() && !within.Get(keys[0].Text()).Exists(): // the entry may come from there
+		source := within
+		if keys[0].Known() { // the entries beside it do not matter
+			source = within.Get(transform)
+		}
+		return s.find(value.Apply(value.Call{Func: transform, Args: []value.Value{source}}), keys)
 	case keys[0].Known():
 		return s.find(within.Get(keys[0].Text()), keys[1:])
 	}

@@ -170,6 +170,9 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 	source := f.resources.Get(id)
 	switch {
 	case !source.Exists():
+		if module, inner := f.moduleOf(id); module != "" {
+			return f.readResource(module, strings.TrimSuffix(inner+"."+attribute, "."))
+		}
 		return value.Value{}, f.unresolved(id, attribute == "")
 	case f.logical:
 		return value.Value{}, &template.Diagnostic{

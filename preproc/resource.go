@@ -91,14 +91,33 @@ func (f *frame) dependsOn(names value.Value) {
 		names = value.List(names)
 	}
 	for name := range names.Values() {
-		switch source := f.resources.Get(name.Text()); {
+		id := name.Text()
+		if module, _ := f.moduleOf(id); module != "" {
+			id = module
+		}
+		switch source := f.resources.Get(id); {
 		case !name.IsScalar(): // validation reports it
 		case !source.Exists():
-			f.report(f.unresolved(name.Text(), false), name, "")
+			f.report(f.unresolved(id, false), name, "")
 		case f.liveness != dormant:
-			f.report(f.dependOn(name.Text(), source), name, "")
+			f.report(f.dependOn(id, source), name, "")
 		}
 	}
+}
+
+// moduleOf splits an id that the template lacks into that of a module and that of a resource within it. Templates
+// write the two together, or with a dot between them.
+func (f *frame) moduleOf(id string) (module, inner string) {
+	const longest = 255 // of a logical id
+	if f.resources.Get(id).Exists() {
+		return "", ""
+	}
+	for end := min(len(id)-1, longest); end > 0; end-- {
+		if schema.IsModule(f.resources.Get(id[:end]).Get("Type").Text()) {
+			return id[:end], strings.TrimPrefix(id[end:], ".")
+		}
+	}
+	return "", ""
 }
 
 // Walk evaluates each resource once, disabled ones too, and hands it to visit before any resource that depends on it

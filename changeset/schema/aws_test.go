@@ -85,6 +85,7 @@ func TestAWSEffects(t *testing.T) {
 		{"Elasticsearch::Domain", `{}`, `{'VPCOptions':{}}`, "", "VPCOptions may-replace"},
 		{"Cognito::UserPool", `{}`, `{'UsernameAttributes':['email']}`, "", "UsernameAttributes not-allowed"},
 		{"MWAA::Environment", `{'MaxWorkers':1}`, `{'MaxWorkers':2}`, "", "MaxWorkers interruption"},
+		{"Logs::LogGroup", `{}`, `{'LogGroupName':'a','LogGroupClass':'b'}`, "", "LogGroupName replace; LogGroupClass none"},
 		{"CDK::Metadata", `{'Analytics':1}`, `{'Analytics':2}`, "", "Analytics none"},
 		{"CloudFormation::Stack", `{'TemplateURL':1}`, `{'TemplateURL':2}`, "", "TemplateURL none"},
 		{"Custom::Seed", `{'ServiceToken':1}`, `{'ServiceToken':2,'N':1}`, "", "ServiceToken not-allowed; N may-replace"},

@@ -59,6 +59,13 @@ func (t *Type) Diff(before, after Definition) []Difference {
 		d.walk(at, b, a)
 		found = d.found
 	}
+	if slices.ContainsFunc(found, func(d Difference) bool { return d.Effect == EffectReplace }) {
+		for i, d := range found { // what an update may not change, a new resource may have
+			if d.Effect == EffectNotAllowed {
+				found[i].Effect = EffectNone
+			}
+		}
+	}
 	return found
 }
 

@@ -85,8 +85,9 @@ func TestDiff(t *testing.T) {
 	for _, tc := range []struct{ name, before, after, want string }{
 		{"absent is empty", ``, `{}`, ""},
 		{"a quoted number", `{'Name':80}`, `{'Name':'80'}`, ""},
-		{"each list of effects", `{}`, `{'Note':1,'Class':1,'Other':1,'Size':1,'Name':1,'Zone':1}`,
-			"Note none; Class interruption; Other unknown; Size may-replace; Name replace; Zone not-allowed"},
+		{"each list of effects", `{}`, `{'Note':1,'Class':1,'Other':1,'Size':1,'Zone':1}`,
+			"Note none; Class interruption; Other unknown; Size may-replace; Zone not-allowed"},
+		{"a new resource may have what an update may not", `{}`, `{'Name':1,'Zone':1}`, "Name replace; Zone none"},
 		{"a removed create-only property", `{'Name':1}`, ``, "Name replace"},
 		{"an uncertain name", `{'Name':'a'}`, `{'Name':'?N'}`, "Name may-replace?"},
 		{"unknown properties", `{'Note':1}`, `'?P'`, "Properties may-replace?"},

@@ -3,6 +3,7 @@ package schema
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"strings"
 
 	"github.com/cfnset/cfnset/changeset/value"
 )
@@ -102,6 +103,9 @@ const (
 	IngressRule    PermissionKind = "ingress-rule"
 	EgressRule     PermissionKind = "egress-rule"
 )
+
+// IsModule reports whether a type's name is that of a registry module, which stands for resources of its own.
+func IsModule(name string) bool { return strings.HasSuffix(name, "::MODULE") }
 
 // Fingerprint is a digest of all the facts. It is the same for equal facts, on any machine, and empty for nil.
 func (t *Type) Fingerprint() string {
