@@ -70,7 +70,8 @@ func compare(group string, contenders []contender) error {
 	}
 	fmt.Printf("%-16s %3d pairs  %s %8.2f ms", filepath.Base(group), len(pairs)-refused, contenders[0].name, median(times[0]))
 	for i := 1; i < len(contenders); i++ {
-		fmt.Printf("  %s %8.2f ms %5.1fx (least %4.1fx)", contenders[i].name, median(times[i]), median(ratios[i]), slices.Min(ratios[i]))
+		fmt.Printf("  %s %8.2f ms %5.1fx (least %4.1fx)",
+			contenders[i].name, median(times[i]), median(ratios[i]), slices.Min(ratios[i]))
 	}
 	fmt.Println()
 	return nil

@@ -163,7 +163,8 @@ func (s *stackPlanner) planChild(r *Resource) {
 	}
 	s.refuseChild(r, old.err, next.err)
 	reason := fmt.Sprint(firstError(next.err, old.err))
-	s.assume(AssumedTemplate, r.Address, r.Pos, "%s is taken to be unchanged while its URL and parameters are: %s", r.Address, reason)
+	s.assume(AssumedTemplate, r.Address, r.Pos,
+		"%s is taken to be unchanged while its URL and parameters are: %s", r.Address, reason)
 	if r.Before == nil || r.After == nil {
 		r.Effect = schema.EffectUnknown
 		return
@@ -176,7 +177,8 @@ func (s *stackPlanner) planChild(r *Resource) {
 	if len(r.Changes) == 0 && (old.err == nil) != (next.err == nil) { // nothing says that the other side is the same
 		url := member(r.After.Properties, "TemplateURL")
 		r.Changes = []Change{{
-			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url, Effect: schema.EffectUnknown, Reason: reason,
+			Path: value.Path{"Properties", "TemplateURL"}, Before: url, After: url,
+			Effect: schema.EffectUnknown, Reason: reason,
 			Causes: []value.Cause{{Kind: value.CauseLookup, Name: "the nested template", Pos: r.Pos}},
 		}}
 	}
@@ -285,7 +287,8 @@ func (s *stackPlanner) checkPassed(r *Resource, next *side) {
 	for name, passed := range member(r.After.Properties, "Parameters").Fields() {
 		if kind := passed.Type(); kind == value.KindList || kind == value.KindMap {
 			problems = append(problems, &template.Diagnostic{
-				Kind: preproc.ErrParameterValue, Pos: propertyPos(r, value.Path{"Properties", "Parameters", name}), Subject: name,
+				Kind: preproc.ErrParameterValue, Subject: name,
+				Pos:     propertyPos(r, value.Path{"Properties", "Parameters", name}),
 				Message: fmt.Sprintf("nested stack %s is passed a %v as %s, but takes only strings", r.Address, kind, name),
 				Hint:    `join a list with Fn::Join and ","`,
 			})

@@ -20,12 +20,14 @@ func (s *stackPlanner) planOpaque() {
 	}
 	s.opaque = map[string][]Change{}
 	for _, o := range s.next.expansion.Opaque {
-		s.assume(AssumedTransform, s.prefix+o.Name, o.Pos, "%s is taken to give the same result for the same input: %s", o.Name, o.Reason)
+		s.assume(AssumedTransform, s.prefix+o.Name, o.Pos,
+			"%s is taken to give the same result for the same input: %s", o.Name, o.Reason)
 		if s.strict {
 			s.result.Complete = false
 			if s.prefix != "" && !s.awaitsInput() { // a later plan would know no more
 				s.faults = append(s.faults, &template.Diagnostic{
-					Kind: transform.ErrUnreachable, Pos: o.Pos, Path: o.Path, Subject: o.Name, Message: o.Name + ": " + o.Reason,
+					Kind: transform.ErrUnreachable, Pos: o.Pos, Path: o.Path, Subject: o.Name,
+					Message: o.Name + ": " + o.Reason,
 				})
 			}
 		}

@@ -30,6 +30,7 @@ type planner struct {
 	budget   limits.Budget // of the nested stacks, which can double at each level
 	// What functions make on each side, in all its stacks together.
 	madeBefore, madeAfter allowance
+	newlySecret           newlySecret
 
 	result *Plan
 	faults []*template.Diagnostic
@@ -120,7 +121,8 @@ func (p *planner) identify() (id state.Identity, settings state.Settings, err er
 	}
 	full := preproc.Identify(id)
 	if !p.strict && (id.Name == "" || id.Region == "" || id.Account == "") {
-		p.assume(AssumedStack, full.Name, value.Pos{}, "the stack is %s in %s, account %s", full.Name, full.Region, full.Account)
+		p.assume(AssumedStack, full.Name, value.Pos{},
+			"the stack is %s in %s, account %s", full.Name, full.Region, full.Account)
 	}
 	return full, settings, nil
 }
@@ -155,7 +157,8 @@ func (p *planner) checkDeclared(before, after *template.Template) {
 	if !p.strict {
 		names = slices.AppendSeq(names, before.Section("Parameters").Keys())
 	}
-	given := slices.Concat(slices.Collect(maps.Keys(p.parameters)), slices.Collect(maps.Keys(p.beforeParameters)), p.usePrevious)
+	given := slices.AppendSeq(slices.Clone(p.usePrevious), maps.Keys(p.parameters))
+	given = slices.AppendSeq(given, maps.Keys(p.beforeParameters))
 	slices.Sort(given)
 	for _, name := range slices.Compact(given) {
 		if !slices.Contains(names, name) {

@@ -101,7 +101,10 @@ func (s *stackPlanner) compare(r *Resource) []Change {
 	add("UpdateReplacePolicy", before.UpdateReplacePolicy, after.UpdateReplacePolicy, schema.EffectNone)
 	for i := range changes {
 		c := &changes[i]
-		evaluated := value.Map(value.Field{Key: "Properties", Value: after.Properties}, value.Field{Key: "Metadata", Value: after.Metadata})
+		evaluated := value.Map(
+			value.Field{Key: "Properties", Value: after.Properties},
+			value.Field{Key: "Metadata", Value: after.Metadata},
+		)
 		c.Causes = entry{before.Source, after.Source, evaluated}.explain(c.Path, c.Causes)
 		if c.Before.IsSecret() || c.After.IsSecret() { // the one that is not marked may be the same text
 			c.Before, c.After = c.Before.Secret(), c.After.Secret()

@@ -50,7 +50,9 @@ func pick(index, list value.Value) (value.Value, error) {
 // pickFromUnknown returns an item of an unknown list, where more can be told of it than of the list.
 func pickFromUnknown(i int64, list value.Value) (value.Value, error) {
 	distinct := func(name string, args ...value.Value) (value.Value, error) {
-		return value.Apply(value.Call{Func: name, Args: append(args, value.Int(i)), Type: value.KindString, Injective: true}), nil
+		return value.Apply(value.Call{
+			Func: name, Args: append(args, value.Int(i)), Type: value.KindString, Injective: true,
+		}), nil
 	}
 	var items []value.Value
 	origin, _ := list.Origin()

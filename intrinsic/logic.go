@@ -42,7 +42,8 @@ var ifFunc = &Func{
 		if call, ok := test.Call(); ok && call.Func == "Fn::Not" {
 			test, yes, no = Not(test), no, yes
 		}
-		return value.Choose(value.Choice{On: test, Cases: []value.Field{{Key: "true", Value: yes}, {Key: "false", Value: no}}}), nil
+		cases := []value.Field{{Key: "true", Value: yes}, {Key: "false", Value: no}}
+		return value.Choose(value.Choice{On: test, Cases: cases}), nil
 	},
 }
 

@@ -71,7 +71,9 @@ func asks(name, usage string, kind QueryKind, arity int, result value.Kind) *Fun
 			if slices.ContainsFunc(args, func(v value.Value) bool { return !v.IsScalar() }) {
 				return value.Value{}, ErrUsage
 			}
-			return env.Lookup(Query{Kind: kind, Name: all.Index(0).Text(), Detail: all.Index(1).Text(), Secret: all.HasSecret()})
+			return env.Lookup(Query{
+				Kind: kind, Name: all.Index(0).Text(), Detail: all.Index(1).Text(), Secret: all.HasSecret(),
+			})
 		},
 	}
 }
@@ -139,7 +141,9 @@ var valueOf = &Func{
 		}
 		read := func(_ string, id value.Value) (v value.Value) {
 			if err == nil {
-				v, err = env.Lookup(Query{Kind: QueryAttribute, Name: id.Text(), Detail: args[1].Text(), Secret: id.IsSecret()})
+				v, err = env.Lookup(Query{
+					Kind: QueryAttribute, Name: id.Text(), Detail: args[1].Text(), Secret: id.IsSecret(),
+				})
 			}
 			return v
 		}

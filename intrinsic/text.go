@@ -71,7 +71,8 @@ func variable(env Env, name string, vars value.Value) (v value.Value, err error)
 	case !v.Exists():
 		return value.String("").Because(v.Causes()...), nil
 	case !isText(v):
-		return v, fault(template.ErrMalformedIntrinsic, value.String(name), "Fn::Sub: ${%s} is a %v, not a string", name, v.Type())
+		return v, fault(template.ErrMalformedIntrinsic, value.String(name),
+			"Fn::Sub: ${%s} is a %v, not a string", name, v.Type())
 	}
 	return v, nil
 }

@@ -131,7 +131,8 @@ func inBubble() bool {
 	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading
 }
 
-var javaClass = regexp.MustCompile(`\\p\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|\\.|[\[\]]`)
+var javaClass = regexp.MustCompile(
+	`\\p\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|\\.|[\[\]]`)
 
 // expandJavaClasses rewrites \p{Alnum} and its like as the POSIX classes that they are.
 func expandJavaClasses(pattern string) string {

@@ -53,7 +53,8 @@ func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value
 	if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
 	}
-	if parts := v.Parts(); slices.ContainsFunc(parts, func(p value.Value) bool { return strings.Contains(p.Text(), referenceStart) }) {
+	hasReference := func(part value.Value) bool { return strings.Contains(part.Text(), referenceStart) }
+	if parts := v.Parts(); slices.ContainsFunc(parts, hasReference) {
 		for i, part := range parts { // those that lie wholly between unknowns need not wait for them
 			parts[i] = replaceReferences(part, resolve, report)
 		}
@@ -72,7 +73,9 @@ func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value
 			if !v.IsSecret() {
 				written = text[m[0]:m[1]]
 			}
-			report(&template.Diagnostic{Kind: ErrDynamicReference, Message: "the dynamic reference " + written + " is malformed"}, v)
+			report(&template.Diagnostic{
+				Kind: ErrDynamicReference, Message: "the dynamic reference " + written + " is malformed",
+			}, v)
 			continue
 		}
 		answer, err := resolve(r)

@@ -50,7 +50,9 @@ func isAny(err error, kinds ...error) bool {
 }
 
 // place appends a copy of d that says where expr stands.
-func (f *frame) place(list []*template.Diagnostic, d *template.Diagnostic, expr value.Value, function string) []*template.Diagnostic {
+func (f *frame) place(
+	list []*template.Diagnostic, d *template.Diagnostic, expr value.Value, function string,
+) []*template.Diagnostic {
 	if len(list) >= maxFindings || errors.Is(d, template.ErrLimit) && errors.Is(template.Join(list), template.ErrLimit) {
 		return list
 	}

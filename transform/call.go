@@ -133,7 +133,10 @@ func (c *call) ask(fragment value.Value) (answer Response, err error) {
 	switch {
 	case err != nil:
 	case answer.Fragment.Kind() != value.KindMap && !standsForValue(c.path):
-		err = &Error{Kind: ErrUnsupportedFragment, Message: "it gave a " + answer.Fragment.Kind().String() + " where a map belongs"}
+		err = &Error{
+			Kind:    ErrUnsupportedFragment,
+			Message: "it gave a " + answer.Fragment.Kind().String() + " where a map belongs",
+		}
 	case hasEmbedded(answer.Fragment) && !hasEmbedded(fragment):
 		err = &Error{Kind: ErrUnsupportedFragment, Message: "it gave an Fn::Transform, but an answer is not searched for more"}
 	}

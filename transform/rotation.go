@@ -18,7 +18,8 @@ const HostedPrefix = "https://hosted-by-aws.invalid/"
 const hostedKey = "HostedRotationLambda"
 
 var (
-	rotationType = regexp.MustCompile(`^(Db2|MySQL|PostgreSQL|Oracle|MariaDB|SQLServer|Redshift|MongoDB)((?:Single|Multi)User)$`)
+	rotationType = regexp.MustCompile(
+		`^(Db2|MySQL|PostgreSQL|Oracle|MariaDB|SQLServer|Redshift|MongoDB)((?:Single|Multi)User)$`)
 	rotationKeys = []string{
 		"RotationType", "RotationLambdaName", "KmsKeyArn", "ExcludeCharacters", "VpcSubnetIds", "VpcSecurityGroupIds",
 		"Runtime", "MasterSecretArn", "SuperuserSecretArn", "MasterSecretKmsKeyArn", "SuperuserSecretKmsKeyArn",
@@ -63,15 +64,17 @@ func hostRotations(c *call, root value.Value) (Response, error) {
 
 func (c *call) rotationStack(id string, schedule, hosted value.Value) (value.Value, *template.Diagnostic) {
 	if schedule.Find("Properties", "RotationLambdaARN").Exists() {
-		return value.Value{}, &template.Diagnostic{Message: "Can only specify either HostedRotationLambda or RotationLambdaARN."}
+		return value.Value{}, &template.Diagnostic{
+			Message: "Can only specify either HostedRotationLambda or RotationLambdaARN.",
+		}
 	}
 	url, fault := c.rotationURL(hosted.Get("RotationType"))
 	if fault != nil {
 		return value.Value{}, fault
 	}
-	pos := hosted.Pos()
+	pos, endpoint := hosted.Pos(), value.String("https://secretsmanager.${AWS::Region}.${AWS::URLSuffix}")
 	parameters := []value.Field{
-		{Key: "endpoint", Value: single("Fn::Sub", value.String("https://secretsmanager.${AWS::Region}.${AWS::URLSuffix}"), pos)},
+		{Key: "endpoint", Value: single("Fn::Sub", endpoint, pos)},
 		{Key: "functionName", Value: value.String(id).At(pos)},
 		{Key: "invokingServicePrincipal", Value: value.String("secretsmanager.amazonaws.com").At(pos)},
 	}

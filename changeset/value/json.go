@@ -87,5 +87,6 @@ func ParseJSON(data []byte, source *Source, repeated func(Field)) (Value, error)
 		err = io.ErrUnexpectedEOF
 	}
 	read := string(data[:min(int(offset), len(data))])
-	return Value{}, &SyntaxError{Pos{source, strings.Count(read, "\n") + 1, len(read) - strings.LastIndexByte(read, '\n')}, err}
+	line, column := strings.Count(read, "\n")+1, len(read)-strings.LastIndexByte(read, '\n')
+	return Value{}, &SyntaxError{Pos{source, line, column}, err}
 }

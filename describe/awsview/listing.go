@@ -54,10 +54,14 @@ func (l *listing) Attribute(id, attribute string) (value.Value, error) {
 	return present.WithoutCauses(), nil
 }
 
+// readsListed reports whether r depends on a resource that has an entry.
+func (l *listing) readsListed(r *describe.Resource) bool {
+	return r.After != nil && slices.ContainsFunc(r.After.Dependencies, func(id string) bool { return l.listed[id] != nil })
+}
+
 // change returns a resource's entry, or nil if AWS does not list it.
 func (l *listing) change(r *describe.Resource) *ResourceChange {
-	isListed := func(id string) bool { return l.listed[id] != nil }
-	if r.Action == describe.Unchanged && !isNested(r) && (r.After == nil || !slices.ContainsFunc(r.After.Dependencies, isListed)) {
+	if r.Action == describe.Unchanged && !isNested(r) && !l.readsListed(r) {
 		return nil
 	}
 	c := &ResourceChange{LogicalResourceID: r.LogicalID, ResourceType: r.Type, Scope: []string{}, Details: []Detail{}}

@@ -41,7 +41,9 @@ var stages = []struct {
 	{[]error{preproc.ErrUnknownParameter}, func(f fault) string {
 		return "Parameters: " + f.subjects() + " do not exist in the template"
 	}},
-	{[]error{preproc.ErrMissingParameter}, func(f fault) string { return "Parameters: " + f.subjects() + " must have values" }},
+	{[]error{preproc.ErrMissingParameter}, func(f fault) string {
+		return "Parameters: " + f.subjects() + " must have values"
+	}},
 	{[]error{preproc.ErrParameterValue}, parameterValue},
 	{[]error{preproc.ErrNotFound}, notFound},
 	{[]error{template.ErrMalformedIntrinsic}, malformed},

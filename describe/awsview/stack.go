@@ -131,5 +131,7 @@ func Review(stack state.Identity) state.Event {
 }
 
 func stackEvent(id state.Identity, status state.Status, reason string) state.Event {
-	return state.Event{LogicalID: id.Name, Type: state.StackType, PhysicalID: value.String(id.ID), Status: status, Reason: reason}
+	return state.Event{
+		LogicalID: id.Name, Type: state.StackType, PhysicalID: value.String(id.ID), Status: status, Reason: reason,
+	}
 }

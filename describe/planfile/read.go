@@ -183,17 +183,21 @@ func (r *reader) template(saved *side, prior *state.Stack) *template.Template {
 	return template.New(saved.Name, r.value(saved.Template))
 }
 
-func (r *reader) evaluator(saved *side, t *template.Template, cfg preproc.Config) (*preproc.Evaluator, []preproc.Parameter) {
+func (r *reader) evaluator(
+	saved *side, t *template.Template, cfg preproc.Config,
+) (*preproc.Evaluator, []preproc.Parameter) {
 	if saved == nil || r.err != nil {
 		return nil, nil
 	}
-	cfg.NotificationARNs, cfg.Parameters, cfg.Resolved = saved.NotificationARNs, map[string]value.Value{}, map[string]value.Value{}
+	cfg.NotificationARNs = saved.NotificationARNs
+	cfg.Parameters, cfg.Resolved = map[string]value.Value{}, map[string]value.Value{}
 	parameters := each(saved.Parameters, func(x parameter) preproc.Parameter {
 		p := preproc.Parameter{
 			Name: x.Name, Type: x.Type, Source: x.Source, Pos: r.position(x.At),
 			Input: r.value(x.Input), Resolved: r.value(x.Resolved), Value: r.value(x.Value),
 		}
-		if cfg.Resolved[p.Name] = p.Resolved; p.Source == preproc.Given {
+		cfg.Resolved[p.Name] = p.Resolved
+		if p.Source == preproc.Given {
 			cfg.Parameters[p.Name] = p.Input
 		}
 		if p.Input.IsSecret() {
@@ -204,7 +208,9 @@ func (r *reader) evaluator(saved *side, t *template.Template, cfg preproc.Config
 	return preproc.New(r.ctx, t, cfg), parameters
 }
 
-func (r *reader) resource(x *resource, prefix string, prior *state.Resource, before, after *template.Template) *describe.Resource {
+func (r *reader) resource(
+	x *resource, prefix string, prior *state.Resource, before, after *template.Template,
+) *describe.Resource {
 	if x.Deposed {
 		before = nil
 	}
@@ -236,8 +242,9 @@ func whole(r *describe.Resource) bool {
 		default:
 			return false
 		}
-		if !r.Opaque && (r.Before == nil && a != describe.Add && a != describe.Unchanged || r.After == nil &&
-			a != describe.Remove) {
+		lacksBefore := r.Before == nil && a != describe.Add && a != describe.Unchanged
+		lacksAfter := r.After == nil && a != describe.Remove
+		if !r.Opaque && (lacksBefore || lacksAfter) {
 			return false
 		}
 	}

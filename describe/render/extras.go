@@ -106,9 +106,10 @@ func (o *outline) outputLines(outputs []*describe.Output) []line {
 		if out.Action != describe.Update || value.Compare(out.Before, out.After) != value.Same {
 			pairs, causes = append(pairs, p), append(causes, because)
 		}
-		if likeness := value.Compare(out.BeforeExport, out.AfterExport); out.Action == describe.Update &&
-			likeness != value.Same {
-			p.label, p.before, p.after, p.maybe = out.Name+" (export)", out.BeforeExport, out.AfterExport, likeness == value.Maybe
+		likeness := value.Compare(out.BeforeExport, out.AfterExport)
+		if out.Action == describe.Update && likeness != value.Same {
+			p.label, p.maybe = out.Name+" (export)", likeness == value.Maybe
+			p.before, p.after = out.BeforeExport, out.AfterExport
 			pairs, causes = append(pairs, p), append(causes, because)
 		}
 	}

@@ -116,7 +116,9 @@ func (p *Plan) refusals() (errs []error) {
 			refused = r != nil && strings.HasPrefix(r.Type, "AWS::")
 		}
 		if refused && !slices.Contains(p.config.ignored, w.Code) {
-			errs = append(errs, &template.Diagnostic{Pos: w.Pos, Subject: w.Code, Message: w.Message, Hint: w.Fix, Kind: errRefused})
+			errs = append(errs, &template.Diagnostic{
+				Pos: w.Pos, Subject: w.Code, Message: w.Message, Hint: w.Fix, Kind: errRefused,
+			})
 		}
 	}
 	return errs

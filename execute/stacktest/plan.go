@@ -111,7 +111,8 @@ func (p *Plan) Golden(path string, update bool) *Plan {
 	case err != nil:
 		t.Errorf("cannot read the golden plan: %v", err)
 	case want != got:
-		t.Errorf("the plan differs from %s (-want +got):\n%s", path, cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")))
+		t.Errorf("the plan differs from %s (-want +got):\n%s",
+			path, cmp.Diff(strings.Split(want, "\n"), strings.Split(got, "\n")))
 	}
 	return p
 }

@@ -26,7 +26,9 @@ func Passed(properties value.Value, child *template.Template) value.Value {
 
 // Template returns t with a mark on each secret that is written out in a resource. hide marks the secrets among the
 // properties of one, as [schema.Type.MarkSecrets] does.
-func Template(t *template.Template, hide func(id, resourceType string, properties value.Value) value.Value) *template.Template {
+func Template(
+	t *template.Template, hide func(id, resourceType string, properties value.Value) value.Value,
+) *template.Template {
 	resources := t.Section("Resources")
 	hidden := resources.Rewrite(func(id string, source value.Value) value.Value {
 		written := source.Get("Properties")

@@ -130,9 +130,16 @@ func (m *matcher) narrow(rules []Rule, keep func(Rule) bool) (kept []Rule) {
 // looser reports whether r has every condition that o has.
 func (m *matcher) looser(o, r Rule) bool {
 	m.steps -= len(o.conditions) * len(r.conditions)
-	return m.steps >= 0 && !slices.ContainsFunc(o.conditions, func(c term) bool {
-		return !slices.ContainsFunc(r.conditions, func(d term) bool { return d.text == c.text && strings.HasPrefix(c.when, d.when) })
-	})
+	if m.steps < 0 {
+		return false
+	}
+	for _, c := range o.conditions {
+		same := func(d term) bool { return d.text == c.text && strings.HasPrefix(c.when, d.when) }
+		if !slices.ContainsFunc(r.conditions, same) {
+			return false
+		}
+	}
+	return true
 }
 
 // covering returns the rules that cover one term of r.
