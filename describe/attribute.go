@@ -37,7 +37,7 @@ func (s *side) current(id string, t *schema.Type, name string) (value.Value, err
 			v = record.Ref
 		}
 		if v.Exists() {
-			return v, nil
+			return s.newlySecret.mark(v), nil
 		}
 	}
 	return pending(s.prefix+id, t, name, value.Steady)

@@ -209,6 +209,7 @@ func (s *side) resource(id string) *preproc.Resource {
 	case s.stored != nil && record == nil:
 	case s.strict:
 		r = fromRecord(record, s.written(id))
+		r.Properties, r.Metadata = s.newlySecret.mark(r.Properties), s.newlySecret.mark(r.Metadata)
 	default:
 		r = s.old().Resource(s.ctx, id)
 		if record != nil && r.Disabled() {
@@ -260,8 +261,8 @@ func (s *side) allOutputs() []preproc.Output {
 	outputs := make([]preproc.Output, len(s.stored.Outputs))
 	for i, o := range s.stored.Outputs {
 		outputs[i] = preproc.Output{
-			Name: o.Name, Description: o.Description, Value: o.Value, Export: o.Export, Enabled: always,
-			Source: s.source.Section("Outputs").Get(o.Name),
+			Name: o.Name, Description: o.Description, Enabled: always, Source: s.source.Section("Outputs").Get(o.Name),
+			Value: s.newlySecret.mark(o.Value), Export: s.newlySecret.mark(o.Export),
 		}
 	}
 	return outputs

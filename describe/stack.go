@@ -57,6 +57,7 @@ func (s *stackPlanner) expand() bool {
 	if s.old != nil && s.next != nil {
 		// A value that either side hides is hidden on both, as it is likely to be the same.
 		s.old.secret, s.next.secret = preproc.NoEcho(s.next.source), preproc.NoEcho(s.old.source)
+		s.newlySecret.note(s.old)
 	}
 	if s.old.expand(nil); s.next == nil {
 		return true
