@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,11 +56,18 @@ func (s *stackPlanner) warnOfOddities() {
 	if len(before) > 0 && len(surplus(before, after, message)) == 0 {
 		return // and so spare the cost of quoting lines
 	}
+	digests := map[value.Pos][sha256.Size]byte{} // by line, of which a large file may have just one
 	for _, d := range surplus(before, after, func(d *template.Diagnostic) string {
 		if len(before) == 0 || d.Pos.Source == nil || d.Pos.Source.Excerpt == nil {
 			return d.Message
 		}
-		return d.Message + strings.TrimSpace(d.Pos.Source.Excerpt(d.Pos.Line))
+		line := value.Pos{Source: d.Pos.Source, Line: d.Pos.Line}
+		digest, done := digests[line]
+		if !done {
+			digest = sha256.Sum256([]byte(strings.TrimSpace(d.Pos.Source.Excerpt(d.Pos.Line))))
+			digests[line] = digest
+		}
+		return d.Message + string(digest[:])
 	}) {
 		s.warn(CodeTemplate, s.addressOf(d), d)
 	}

@@ -89,6 +89,9 @@ var always = value.Bool(true)
 // cycle names each link from name, which is on the stack, back to itself.
 func cycle(what string, stack []string, name string) error {
 	links := stack[max(slices.Index(stack, name), 0):]
+	if end := 25; len(links) > 2*end { // every link may close a cycle of its own
+		links = slices.Concat(links[:end], []string{"..."}, links[len(links)-end:])
+	}
 	return &template.Diagnostic{
 		Kind: template.ErrCircularDependency, Subject: strings.Join(links, ", "),
 		Message: "circular dependency between " + what + ": " + strings.Join(links, " -> ") + " -> " + name,

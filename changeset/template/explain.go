@@ -19,7 +19,7 @@ const mostExcerpts = 50
 func Explain(err error) string {
 	var lines []string
 	for i, d := range Diagnostics(err) {
-		lines = append(lines, strings.Map(harmless, d.Error()))
+		lines = append(lines, strings.Map(harmless, strings.ReplaceAll(d.Error(), "\n", "; ")))
 		if source := d.Pos.Source; source != nil && source.Excerpt != nil && i < mostExcerpts {
 			lines = append(lines, quote(source.Excerpt(d.Pos.Line), d.Pos.Line, d.Pos.Column)...)
 		}

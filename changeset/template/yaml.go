@@ -101,8 +101,25 @@ func pinpoint(text []byte, err error) error {
 		return earlier != nil && earlier.Error() == err.Error()
 	})
 	placed := &value.SyntaxError{Pos: value.Pos{Line: found + 1}, Err: fault.Err}
-	if found < len(lines) && bytes.HasPrefix(bytes.TrimLeft(text[lines[found].start:], " "), []byte("\t")) {
-		placed.Err = errors.New("YAML is indented with spaces, and this line has a tab")
+	// Some slips make the parser stumble only a line or two further on.
+	for i := min(found, len(lines)-1); i >= 0 && i >= found-2; i-- {
+		for _, slip := range slips {
+			if (i == found || slip.earlier) && slip.line.Match(text[lines[i].start:lines[i].end]) {
+				return &value.SyntaxError{Pos: value.Pos{Line: i + 1}, Err: errors.New(slip.cause)}
+			}
+		}
 	}
 	return placed
+}
+
+// slips are common causes of a syntax error that the parser's own words do not point to.
+var slips = []struct {
+	line    *regexp.Regexp
+	earlier bool
+	cause   string
+}{
+	{regexp.MustCompile(`^ *\t`), false, "YAML is indented with spaces, and this line has a tab"},
+	{regexp.MustCompile("^```"), false, "this line is a Markdown fence; remove it and the one that closes it"},
+	{regexp.MustCompile(`^/[/*]`), true, "JSON has no comments, and those of YAML start with #"},
+	{regexp.MustCompile(`^[ -]*([\w:]+:)?\x{a0}`), true, "this line has a no-break space where YAML needs a plain one"},
 }

@@ -40,7 +40,7 @@ func (a *app) newProgress(ctx context.Context) *progress {
 			case <-tick:
 				p.write("")
 			case <-cancelled:
-				p.write("Stopping: calls under way will finish, and then be undone. Ctrl-C again quits at once.\n")
+				p.write("Stopping: calls under way will finish and be undone. Ctrl-C again quits now.\n")
 				cancelled = nil
 			}
 		}

@@ -167,7 +167,7 @@ func (c *Cloud) compact(ctx context.Context) (err error) {
 	}
 	draft, err := l.folder.OpenFile(logName+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", l.folder.Name(), err)
 	}
 	_, err = draft.Write(data)
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
