@@ -24,7 +24,8 @@ type scope struct {
 	items   []item     // of the loops around it, outermost first
 	copies  int        // how often those loops repeat it
 	inCall  bool       // within the operand of a function
-	eager   bool       // AWS needs the value now, so Fn::Base64 is settled too
+	eager   bool       // AWS needs the value now, so Fn::If and Fn::Base64 are settled too
+	forSAM  bool       // within a serverless resource, where Fn::If is settled because SAM can read few
 	forName bool       // the value will name a resource, a parameter or a condition
 }
 
@@ -159,6 +160,9 @@ func (e *extender) addAll(m *members, v value.Value, s scope, loop string) {
 		if loop != "" && len(s.path) == 1 && s.path[0] == "Resources" {
 			e.generated(key, loop, s)
 		}
+		if len(s.path) == 1 {
+			s.forSAM = strings.HasPrefix(member.Get("Type").Text(), "AWS::Serverless::")
+		}
 		member, plain := e.member(member, s.ofMember(key))
 		if key == "DependsOn" && len(s.path) == 2 && member.Len() == 1 && member.Index(0).IsScalar() {
 			member = member.Index(0) // as AWS writes it
@@ -230,10 +234,10 @@ func (e *extender) positional(operand value.Value, first, others scope) value.Va
 	})
 }
 
-// choose is expand for Fn::If. Settling it is what lets SAM, which cannot read most conditions, follow this transform.
+// choose is expand for Fn::If.
 func (e *extender) choose(v value.Value, s scope) (_ value.Value, plain bool) {
 	args := v.Field(0).Value
-	if args.Kind() == value.KindList && args.Len() == 3 {
+	if (s.eager || s.forSAM) && args.Kind() == value.KindList && args.Len() == 3 {
 		name, _ := e.expand(args.Index(0), s.naming())
 		condition := e.evaluator().Condition(name.Text())
 		if holds, known := condition.Bool(); known && !condition.IsSecret() {

@@ -186,3 +186,23 @@ func BenchmarkForEach(b *testing.B) {
 		})
 	}
 }
+
+func TestSAMSeesSettledConditions(t *testing.T) {
+	source, err := template.Parse("t.yaml", []byte(`
+Transform: [AWS::LanguageExtensions, AWS::Serverless-2016-10-31]
+Conditions: {Prod: !Equals [a, a]}
+Resources:
+  Job:
+    Type: AWS::Serverless::Function
+    Properties: {Runtime: python3.13, Handler: a.b, CodeUri: "s3://b/k", AutoPublishAlias: !If [Prod, live, test]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := transform.Expand(t.Context(), source, transform.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if resources := result.Template.Section("Resources"); !resources.Get("JobAliaslive").Exists() {
+		t.Errorf("there is no alias among %v", resources)
+	}
+}
