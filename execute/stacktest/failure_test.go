@@ -92,7 +92,7 @@ func TestDeploymentsThatFail(t *testing.T) {
 	topic := func(name string) string {
 		return "Resources:\n  Alerts:\n    Type: AWS::SNS::Topic\n    Properties:\n      DisplayName: " + name
 	}
-	none := stacktest.WithPlanning()
+	none := stacktest.WithPlanOptions()
 	check("a parameter", topic("x")+"\nParameters: {Vpc: {Type: String}}", none, "stack.yaml:6", `WithParameter("Vpc"`)
 	check("an export", topic("!ImportValue vpc"), none, "stack.yaml:5", `WithExport("vpc"`)
 	check("two exports", topic("!ImportValue vpc")+"\nOutputs: {Zone: {Value: !ImportValue zone}}", none, `("vpc"`, `("zone"`)

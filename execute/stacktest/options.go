@@ -86,7 +86,7 @@ func WithSecret(id, text string) Option { return func(c *config) { c.secrets[id]
 
 // WithMacro registers a macro.
 func WithMacro(name string, macro transform.Macro) Option {
-	return WithPlanning(describe.WithTransform(name, macro))
+	return WithPlanOptions(describe.WithTransform(name, macro))
 }
 
 // WithFolder reads the nested templates and snippets whose URLs start with prefix from a folder.
@@ -97,8 +97,8 @@ func WithProviders(routes ...provider.Route) Option {
 	return func(c *config) { c.routes = append(c.routes, routes...) }
 }
 
-// WithPlanning passes options to every plan, such as [describe.WithTags]. A look-up given so is asked first.
-func WithPlanning(opts ...describe.Option) Option {
+// WithPlanOptions passes options to every plan, such as [describe.WithTags]. A look-up given so is asked first.
+func WithPlanOptions(opts ...describe.Option) Option {
 	return func(c *config) { c.planning = append(c.planning, opts...) }
 }
 
