@@ -3,13 +3,15 @@
 //
 // This package holds only the overview. Data goes one way through the others:
 //
-//	bytes → template → transform → changeset tree → preproc → describe.Plan → execute → state
+//	bytes → template → transform → preproc → describe.Plan → execute → state
 //
 // The front door is three calls:
 //
 //	t, err := template.Parse("stack.yaml", data)
-//	plan, err := describe.Diff(ctx, before, t) // or describe.Deploy(ctx, deployed, t)
+//	plan, err := describe.Deploy(ctx, deployed, t)
 //	result, err := execute.Apply(ctx, plan)
+//
+// To review an edit with nothing deployed, describe.Diff plans from one template to another.
 //
 // With no options, each does the useful, safe thing. The library prints nothing, reads no environment variable, and
 // touches the network or the disk only through what the caller hands it. Equal input gives an equal plan.

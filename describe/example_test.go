@@ -173,3 +173,15 @@ func ExampleWithMove() {
 	fmt.Println(plan.Resource("Work").MovedFrom, len(plan.Warnings))
 	// Output: Jobs 0
 }
+
+func ExampleWithNotificationARNs() {
+	after, _ := template.Parse("alarm.yaml", []byte(`
+Resources: {Alarm: {Type: AWS::CloudWatch::Alarm, Properties: {AlarmActions: !Ref AWS::NotificationARNs}}}`))
+	pager := describe.WithNotificationARNs("arn:aws:sns:us-east-1:123456789012:pager")
+	plan, err := describe.Diff(context.Background(), nil, after, pager)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(plan.Resource("Alarm").After.Properties.Get("AlarmActions"))
+	// Output: ["arn:aws:sns:us-east-1:123456789012:pager"]
+}

@@ -6,6 +6,8 @@ import (
 	"log"
 	"os"
 
+	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/execute/deployment"
 	"github.com/cfnset/cfnset/execute/sim"
 	"github.com/cfnset/cfnset/execute/store"
@@ -38,4 +40,25 @@ func ExampleNew() {
 	// network applied
 	// data applied
 	// app applied
+}
+
+func ExampleWithParallelism() {
+	ctx := context.Background()
+	queue, _ := template.Parse("queue.yaml", []byte("Resources: {Jobs: {Type: AWS::SQS::Queue}}"))
+	members := []deployment.Stack{{Name: "east", Template: queue}, {Name: "west", Template: queue}}
+	d, _ := deployment.New(store.Memory(), members, deployment.WithParallelism(1),
+		deployment.WithEvents(func(stack string, e state.Event) {
+			if e.LogicalID == stack {
+				fmt.Println(e.Status)
+			}
+		}))
+	plan, _ := d.Plan(ctx)
+	if _, err := d.Apply(ctx, plan, nil); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// CREATE_IN_PROGRESS
+	// CREATE_COMPLETE
+	// CREATE_IN_PROGRESS
+	// CREATE_COMPLETE
 }
