@@ -67,6 +67,9 @@ func removalLoss(mode Mode, r *Resource) Warning {
 	case r.Deposed:
 		w.Message = fmt.Sprintf("an old %s is left over from an earlier update, and %s", r.Address, loss)
 		w.Fix = "copy out the data that you need first"
+		if r.Prior != nil && !r.Prior.Status.Failed() && r.Prior.Status != "" { // no clean-up has tried it yet
+			w.Fix = "to keep it, roll the failed stack back; or " + w.Fix
+		}
 	case mode == ModeDestroy:
 		w.Fix = "deploy " + keepingPolicy(r, "DeletionPolicy") + " before destroying the stack"
 	default:

@@ -100,7 +100,8 @@ func (p *planner) conclude() (err error) {
 	if err := errors.Join(p.markMoves(), p.markImports()); err != nil {
 		return err
 	}
-	revised := plan.Drifted()
+	// Applying settles a stack that has failed, and gives up the state that it could be rolled back to.
+	revised := plan.Drifted() || plan.Mode == ModeNormal && plan.Prior != nil && plan.Prior.Status.Failed()
 	for r := range plan.Resources() {
 		if r.Drift = p.driftOf(r); r.Drift.Drifted() {
 			p.explainDrift(r)

@@ -297,9 +297,11 @@ func TestAnEditedPriorState(t *testing.T) {
 		plan := w.plan(pair("a", "a"))
 		w.ends(state.CreateComplete, plan)
 		w.must(w.cloud.Remove(t.Context(), w.cloud.Find("B")[0]))
-		refreshed := w.state()
-		refreshed.Resources = refreshed.Resources[:1]
-		plan, err := describe.Deploy(t.Context(), refreshed, plan.Root.Template, describe.WithSchemas(w.providers))
+		deployed := w.state()
+		readings, err := execute.Refresh(t.Context(), deployed, w.options()...)
+		w.must(err)
+		plan, err = describe.Deploy(t.Context(), deployed, plan.Root.Template, describe.WithSchemas(w.providers),
+			describe.WithReadings(readings))
 		w.must(err)
 		plan.Mode = mode
 		_, err = w.apply(plan)

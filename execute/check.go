@@ -15,6 +15,7 @@ import (
 	"github.com/cfnset/cfnset/execute/provider"
 	"github.com/cfnset/cfnset/internal/stackpolicy"
 	"github.com/cfnset/cfnset/preproc"
+	"github.com/cfnset/cfnset/transform"
 )
 
 // checkPlan finds, before the first call, every reason why the plan cannot be carried out.
@@ -73,15 +74,24 @@ func (c *config) changesOf(s *describe.Stack, r *describe.Resource) (all []provi
 }
 
 func (c *config) checkChange(ctx context.Context, r *describe.Resource, change provider.Change) error {
+	nested := r.Schema != nil && r.Schema.Nested && !hosted(r)
 	switch removal := change.Action == provider.Remove; {
-	case r.Opaque || r.Schema != nil && r.Schema.Nested && r.Child == nil && !removal:
+	case r.Opaque || nested && r.Child == nil && !removal:
 		return fmt.Errorf("%w: what it holds is not known", ErrNotApplicable)
-	case r.Schema != nil && r.Schema.Nested, removal && r.OnRemove == describe.Retain:
+	case nested && !removal && hasSecretSettings(r.After.Properties):
+		return errSecretSettings
+	case nested, removal && r.OnRemove == describe.Retain:
 		return nil
 	case !removal && c.store != nil && c.store.Sealer() == nil && yieldsSecret(ctx, r):
 		return fmt.Errorf("%w: its provider may answer with a secret, and the store has no sealer", state.ErrNoKey)
 	}
 	return c.providers.Check(ctx, change)
+}
+
+// hosted reports whether r is a nested stack whose template is AWS's own, and which so goes to a provider as a whole.
+func hosted(r *describe.Resource) bool {
+	side := cmp.Or(r.After, r.Before)
+	return r.Child == nil && side != nil && strings.HasPrefix(side.Properties.Get("TemplateURL").Text(), transform.HostedPrefix)
 }
 
 // yieldsSecret reports whether a resource has a secret attribute, or is given a secret that it may echo.
@@ -198,8 +208,10 @@ func (c *config) checkSkip(s *state.Stack, failed state.Status) error {
 		// One that could not be made again in a rollback is only in the stable state.
 		lost := failed == state.UpdateRollbackFailed && s.Resource(path...) == nil && s.Stable.Resource(path...) != nil
 		found := in != nil && slices.ContainsFunc(slices.Concat(in.Resources, in.Deposed), hasFailed)
-		if s.Status != failed || !lost && !found {
-			return fmt.Errorf("%s cannot be skipped: it must have failed, in a stack that is in %s", address, failed)
+		leftOver := failed == state.DeleteFailed && in != nil && slices.ContainsFunc(in.Deposed, hasFailed)
+		if !leftOver && (s.Status != failed || !lost && !found) {
+			return fmt.Errorf("%s cannot be skipped: it must have failed, in a clean-up or in a stack that is in %s",
+				address, failed)
 		}
 	}
 	return nil

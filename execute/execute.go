@@ -45,7 +45,7 @@ func Apply(ctx context.Context, plan *describe.Plan, opts ...Option) (*Result, e
 	}
 	name, prior := plan.Root.Name, plan.Prior
 	return session(ctx, name, prior, opts, func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
-		base, err := current(plan.Root.Identity, prior, saved)
+		base, err := current(plan.Root.Identity, prior, plan.Drift, saved)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (c *config) deploy(ctx context.Context, log *journal.Log, plan *describe.Pl
 	} else if err := o.checkPlan(ctx, plan); err != nil {
 		return nil, err
 	}
-	return o.start(ctx, log, header)
+	return o.start(ctx, log, header, o.importEvents(plan)...)
 }
 
 func headerOf(s *describe.Stack) *state.Stack {
@@ -137,7 +137,7 @@ func rollBack(ctx context.Context, s *state.Stack, opts []Option, ofCreate, ofUp
 		return &Result{}, errors.New("there is no stack to roll back")
 	}
 	return session(ctx, s.Name, s, opts, func(c *config, log *journal.Log, saved *journal.Saved) (*Result, error) {
-		if _, err := current(s.Identity, s, saved); err != nil {
+		if _, err := current(s.Identity, s, nil, saved); err != nil {
 			return nil, err
 		} else if s.Status != ofCreate && s.Status != ofUpdate {
 			return nil, &StatusError{s.Identity, s.Status, "rolled back"}
@@ -217,29 +217,6 @@ func session(ctx context.Context, name string, given *state.Stack, opts []Option
 	return f(c, journal.NewLog(files, lock), saved)
 }
 
-// current returns the state to start from, having made sure that the store has not moved on since prior was read.
-func current(id state.Identity, prior *state.Stack, saved *journal.Saved) (*state.Stack, error) {
-	if saved != nil && saved.Opening != nil || prior != nil && prior.Status.InProgress() {
-		return nil, fmt.Errorf("stack %s: %w, and must be resumed first", id.Name, ErrUnfinished)
-	}
-	base := cmp.Or(prior, &state.Stack{Identity: id, Status: state.DeleteComplete})
-	switch {
-	case saved == nil:
-	case prior == nil && !saved.Stack.Exists():
-		base.Revision = saved.Revision
-	case prior != nil && prior.Status == state.ImportComplete && !saved.Stack.Exists(): // a new stack, with its imports
-		base = new(*prior)
-		base.Revision = saved.Revision
-	case prior == nil:
-		return nil, fmt.Errorf("stack %s: %w: the plan creates it, but it exists", id.Name, ErrStale)
-	case saved.Stack == nil || saved.Stack.ID != prior.ID:
-		return nil, fmt.Errorf("stack %s: %w: the store does not hold %s", id.Name, ErrStale, prior.ID)
-	case saved.Revision != prior.Revision:
-		return nil, fmt.Errorf("stack %s: %w: revision %d is now %d", id.Name, ErrStale, prior.Revision, saved.Revision)
-	}
-	return base, nil
-}
-
 // prepare settles the providers, which must be those that made the stack and any of the types in hand.
 func (c *config) prepare(s *state.Stack, facts schema.Source, inHand ...string) error {
 	if c.providers == nil {
@@ -265,10 +242,11 @@ func (c *config) newIntent(goal state.Status) *intent {
 	}
 }
 
-// start writes down the intent and the root stack's new header, and runs the operation.
-func (o *operation) start(ctx context.Context, log *journal.Log, header *state.Stack) (*Result, error) {
+// start writes down the intent, the root stack's new header and any earlier events, and runs the operation.
+func (o *operation) start(ctx context.Context, log *journal.Log, header *state.Stack, events ...state.Event,
+) (*Result, error) {
 	header.Providers, header.StatusReason = o.providers.Name(), userAsked
-	first := journal.Record{Changes: []journal.Change{{Stack: header}}, Events: []state.Event{o.stackEvent("", header)}}
+	first := journal.Record{Changes: []journal.Change{{Stack: header}}, Events: append(events, o.stackEvent("", header))}
 	if err := log.Start(ctx, journal.Opening{Revision: o.base.Revision + 1, Base: o.base}, o.intent, first); err != nil {
 		return nil, err
 	}

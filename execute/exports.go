@@ -107,6 +107,31 @@ func (o *operation) checkUnused(ctx context.Context, doomed *state.Stack) error 
 	return nil
 }
 
+// claiming calls record if the stack may have these outputs. No other stack of the store can take a new export's name
+// between the check and the record being durable.
+func (o *operation) claiming(sc scope, outputs []state.Output, record func()) error {
+	o.exporting.enter()
+	defer o.exporting.leave()
+	claims := o.store != nil && slices.ContainsFunc(outputs, func(out state.Output) bool {
+		_, had := exported(sc.Stack.Outputs, out.Export.Text())
+		return out.Export.Exists() && !had
+	})
+	if claims {
+		unlock, err := o.store.LockExports(o.ctx)
+		if err != nil {
+			return o.interrupt(err)
+		}
+		defer unlock()
+	}
+	if err := o.checkExports(sc, outputs); err != nil {
+		return err
+	}
+	if record(); claims {
+		_ = o.sync() // a failure stays with the log, and stops the next call or the last write
+	}
+	return nil
+}
+
 // checkExports fails if the stack's new outputs would change an export that is in use, or claim another stack's.
 func (o *operation) checkExports(sc scope, outputs []state.Output) error {
 	world := o.world(sc.Stack.Identity)
@@ -125,7 +150,7 @@ func (o *operation) checkExports(sc scope, outputs []state.Output) error {
 			continue
 		}
 		importers, err := others(intrinsic.QueryImporters, was.Export, func(s *state.Stack) bool {
-			return slices.Contains(s.Imports, was.Export.String())
+			return slices.Contains(s.RevealImports(), was.Export.Text())
 		})
 		done := "deleted"
 		if stays {

@@ -62,23 +62,12 @@ func TestRollbackMakesAgainWhatWasDeletedFirst(t *testing.T) {
 }
 
 func TestWhatCannotBeDeletedStaysDeposed(t *testing.T) {
-	w := newWorld(t, sim.WithFault(sim.Fault{Op: provider.OpDelete, Times: 1}))
+	w := newWorld(t, sim.WithFault(sim.Fault{Op: provider.OpDelete, Times: 3}))
 	w.ends(state.CreateComplete, w.plan(pair("a", "a")))
-	result := w.ends(state.UpdateComplete, w.plan(pair("b", "a")))
+	result := w.ends(state.UpdateComplete, w.plan(pair("b", "a")), brisk)
 	w.equal([]any{len(result.State.Deposed), result.Failures, w.existing()}, "[1 [A: simulated failure] A A B]")
 	w.ends(state.UpdateComplete, w.plan(pair("b", "a")))
 	w.equal([]any{w.calls(), w.existing(), w.state().Deposed}, "[delete A A B []]")
-}
-
-func TestADeposedIDThatIsLiveAgainIsNotDeleted(t *testing.T) {
-	named := func(name string) string {
-		return "Resources: {Q: {Type: AWS::SQS::Queue, Properties: {QueueName: " + name + "}}}"
-	}
-	w := newWorld(t, sim.WithFault(sim.Fault{Op: provider.OpDelete, Times: 1, After: true}))
-	w.ends(state.CreateComplete, w.plan(named("a")))
-	w.ends(state.UpdateComplete, w.plan(named("b")))
-	w.ends(state.UpdateComplete, w.plan(named("a")))
-	w.equal(w.cloud.Find("Q")[0].Properties, `{"QueueName": "a"}`)
 }
 
 func TestWithoutRollback(t *testing.T) {

@@ -144,11 +144,10 @@ func (d *deployment) conclude(staying []string) error {
 	if err := d.afterOperation(edit, removals); err != nil {
 		return err
 	}
-	d.exporting.enter()
-	defer d.exporting.leave()
-	if err := d.checkExports(d.sc, outputs); err != nil {
-		return err
-	}
+	return d.claiming(d.sc, outputs, func() { d.record(edit, removals) })
+}
+
+func (d *deployment) record(edit func(*state.Stack), removals []journal.Change) {
 	status := d.sc.Stack.Status // a nested stack that has no changes keeps its own
 	switch status {
 	case state.CreateInProgress:
@@ -159,7 +158,6 @@ func (d *deployment) conclude(staying []string) error {
 	r := d.transition(d.sc, status, "", edit)
 	r.Changes = append(r.Changes, removals...)
 	d.commit(r, nil)
-	return nil
 }
 
 // removals deposes the resources that the template no longer has.

@@ -1,6 +1,7 @@
 package execute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,26 +38,6 @@ func Import(address, identifier string, opts ...Option) describe.Option {
 	})
 }
 
-// checkUnowned fails if another stack of the store, in the same place, has one of the resources.
-func (c *config) checkUnowned(ctx context.Context, in state.Identity, resources ...*state.Resource) error {
-	if c.store == nil || len(resources) == 0 {
-		return nil
-	}
-	roots, err := c.store.List(ctx)
-	for _, root := range roots {
-		own := root.Account != in.Account || root.Region != in.Region
-		for s := range root.Stacks() {
-			own = own || s.Name == in.Name
-		}
-		for _, r := range resources {
-			if address := root.Holder(r.Type, r.PhysicalID); address != "" && !own {
-				return fmt.Errorf("%v belongs to the stack %s, as %s", r.ID(), root.Name, address)
-			}
-		}
-	}
-	return err
-}
-
 // checkImports makes sure that what the plan adopts is still there, and still free.
 func (o *operation) checkImports(ctx context.Context, plan *describe.Plan) error {
 	var adopted []*state.Resource
@@ -76,4 +57,28 @@ func (o *operation) checkImports(ctx context.Context, plan *describe.Plan) error
 		return fmt.Errorf("%w: %w", describe.ErrImport, err)
 	}
 	return nil
+}
+
+// importEvents tells of the plan's imports as an operation of its own, since no rollback of what follows undoes them.
+func (o *operation) importEvents(plan *describe.Plan) []state.Event {
+	stack := &state.Stack{Identity: plan.Root.Identity, Status: state.ImportInProgress, StatusReason: userAsked}
+	events := []state.Event{o.stackEvent("", stack)}
+	for s := range plan.Stacks() {
+		for _, r := range s.Resources {
+			if !r.Imported {
+				continue
+			}
+			for _, status := range []state.Status{state.ImportInProgress, state.ImportComplete} {
+				events = append(events, state.Event{
+					Time: o.now(), Stack: s.Address, Address: r.Address, LogicalID: r.LogicalID, Type: r.Type,
+					PhysicalID: cmp.Or(r.Prior.Ref, r.Prior.ID()), Status: status,
+				})
+			}
+		}
+	}
+	if len(events) == 1 {
+		return nil
+	}
+	stack.Status, stack.StatusReason = state.ImportComplete, ""
+	return append(events, o.stackEvent("", stack))
 }

@@ -18,6 +18,13 @@ const (
 	userAsked    = "User Initiated"
 )
 
+var errSecretSettings = errors.New(
+	"the tags and notification ARNs of a stack are stored in the clear, and cannot hold a secret")
+
+func hasSecretSettings(properties value.Value) bool {
+	return properties.Get("Tags").HasSecret() || properties.Get("NotificationARNs").HasSecret()
+}
+
 // nested deploys a nested stack. One that the plan leaves unchanged has its records brought up to date in silence.
 func (d *deployment) nested(s *step, want state.Resource, plan planned) error {
 	want.Inputs.Properties = conceal.Passed(want.Inputs.Properties, plan.Child.Header.Template)
@@ -38,8 +45,8 @@ func (d *deployment) nested(s *step, want state.Resource, plan planned) error {
 			return errSkipped
 		} else if object == nil && s.verb != creating {
 			return unplanned("to be created")
-		} else if s.properties.Get("Tags").HasSecret() || s.properties.Get("NotificationARNs").HasSecret() {
-			return errors.New("the tags and notification ARNs of a stack are stored in the clear, and cannot hold a secret")
+		} else if hasSecretSettings(s.properties) {
+			return errSecretSettings
 		}
 		if aloud {
 			if err := s.begin("", change); err != nil {
@@ -82,6 +89,9 @@ func (s *step) open(object *journal.Object, want state.Resource, header *state.S
 	} else {
 		was := object.Stack
 		header.Identity, header.Outputs, header.Imports = was.Identity, was.Outputs, was.Imports
+		if s.phase == deploying {
+			header.Answers = was.Answers // they hold the names of secret imports
+		}
 		if change = (journal.Change{Object: object.Number, Stack: header}); !aloud {
 			header.Status, header.StatusReason = was.Status, was.StatusReason
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
@@ -26,6 +27,8 @@ type operation struct {
 	asked   context.Context // the caller's: once it ends, no new work starts
 	ctx     context.Context // for calls: it ends a grace period later
 	outside preproc.Lookup
+
+	liveThings func() map[thing]bool // for the phases that only delete
 
 	slots     gate // for provider calls
 	exporting gate // held from checking a stack's exports to recording them
@@ -55,6 +58,7 @@ func newOperation(c *config, in *intent, base *state.Stack) *operation {
 		slots: make(gate, c.parallelism), exporting: make(gate, 1), reading: make(gate, 1), mu: make(gate, 1),
 		progress: map[string]progress{}, answers: map[string]value.Value{},
 	}
+	o.liveThings = sync.OnceValue(o.findLive)
 	for _, a := range in.Answers {
 		o.answers[answerKey(a.Query)] = a.Value
 	}

@@ -65,7 +65,7 @@ func WithFunctions(r *intrinsic.Registry) Option { return func(c *config) { c.fu
 func WithParallelism(n int) Option { return func(c *config) { c.parallelism = n } }
 
 // WithRetries sets how many retriable errors end a call, and the wait after the first, which then doubles. Zero stands
-// for the defaults of [provider.DriveOptions].
+// for the defaults of [provider.DriveOptions]. The three tries of a delete in a clean-up are that wait apart.
 func WithRetries(attempts int, backoff time.Duration) Option {
 	return func(c *config) { c.attempts, c.backoff = attempts, backoff }
 }
@@ -118,7 +118,7 @@ func WithoutRollback() Option { return func(c *config) { c.noRollback = true } }
 func WithRetainExceptOnCreate() Option { return func(c *config) { c.retainExceptOnCreate = true } }
 
 // WithSkip gives up on resources that have failed, by address. [ContinueRollback] leaves them as they are, and
-// destroying a stack in DELETE_FAILED retains them.
+// destroying a stack in DELETE_FAILED retains them. [Apply] also retains a deposed one that could not be deleted.
 func WithSkip(addresses ...string) Option {
 	return func(c *config) { c.skip = append(c.skip, addresses...) }
 }

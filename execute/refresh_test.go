@@ -162,7 +162,7 @@ func (e estate) checkStream(plan *describe.Plan, from *state.Stack) {
 
 func TestRandomDriftIsFoundAndMended(t *testing.T) {
 	total := 0
-	for seed := range 40 {
+	for seed := range *histories {
 		e, dice := newEstate(t), rand.New(rand.NewPCG(uint64(seed), 3))
 		app := testgen.New(dice)
 		e.apply(e.refreshed(app.Template(), app.Options()...))
@@ -233,7 +233,7 @@ func TestTheStreamCoversEachObjectOnce(t *testing.T) {
 			plan, err := describe.Deploy(t.Context(), e.deployed(), app.Template(), app.Options()...)
 			e.check(err)
 			e.checkStream(plan, e.deployed())
-			_, _ = execute.Apply(t.Context(), plan, e.options()...) // any state that it leaves will do
+			_, _ = execute.Apply(t.Context(), plan, append(e.options(), brisk)...) // any state that it leaves will do
 			if app = app.Edit(dice); e.deployed().Status.Failed() {
 				break
 			}

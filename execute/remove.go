@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/internal/journal"
+	"github.com/cfnset/cfnset/execute/internal/props"
 	"github.com/cfnset/cfnset/execute/provider"
 )
 
@@ -54,8 +56,7 @@ func (o *operation) cleanUp(sc scope, stable *state.Stack) {
 		})
 	}
 	// Nested stacks go first: what they have deposed may still use what their parent has.
-	live := o.members(sc, journal.Live)
-	nested := slices.DeleteFunc(slices.Clone(live), func(m *journal.Object) bool { return m.Stack == nil })
+	nested := slices.DeleteFunc(o.members(sc, journal.Live), func(m *journal.Object) bool { return m.Stack == nil })
 	schedule(reversed(graph(nested, linksOf)), o.parallelism, func(i int) bool {
 		var was *state.Stack
 		if r := stable.Resource(nested[i].Resource.LogicalID); r != nil {
@@ -65,7 +66,7 @@ func (o *operation) cleanUp(sc scope, stable *state.Stack) {
 		return true
 	})
 	reason := ""
-	if o.removeAll(sc, phase, deposed, live) != "" {
+	if o.removeAll(sc, phase, deposed, true) != "" {
 		reason = "Update successful. One or more resources could not be deleted."
 	}
 	if status := sc.Stack.Status; status.InProgress() && !o.interrupted() {
@@ -84,7 +85,7 @@ func (o *operation) destroy(sc scope, rollingBack bool) error {
 	if sc.Stack.Status == state.RollbackInProgress {
 		done = state.RollbackComplete
 	}
-	reason := o.removeAll(sc, phase, o.members(sc, journal.Live, journal.Deposed), nil)
+	reason := o.removeAll(sc, phase, o.members(sc, journal.Live, journal.Deposed), false)
 	switch {
 	case o.interrupted():
 		return errSkipped
@@ -106,32 +107,20 @@ func linksOf(m *journal.Object) (string, []string) {
 	return m.Resource.LogicalID, m.Resource.Dependencies
 }
 
-// removeAll deletes the objects, dependents first, and says why if some are left. staying are the live resources.
-func (o *operation) removeAll(sc scope, p phase, objects, staying []*journal.Object) string {
+// removeAll deletes the objects, dependents first, and says why if some are left. When tidying, each gets its try
+// whatever became of the others.
+func (o *operation) removeAll(sc scope, p phase, objects []*journal.Object, tidying bool) string {
 	if len(objects) == 0 {
 		return ""
-	}
-	type identity struct{ kind, id, logicalID string }
-	identify := func(r *state.Resource) identity {
-		if t := o.facts(r.Type); t == nil || t.Custom || t.Nested { // their ids need not be unique
-			return identity{r.Type, r.PhysicalID, r.LogicalID}
-		}
-		return identity{r.Type, r.PhysicalID, ""}
-	}
-	taken := map[identity]bool{}
-	for _, m := range staying {
-		taken[identify(m.Resource)] = m.Stack == nil && m.Resource.ID().Known()
 	}
 	keys, ids := make([]string, len(objects)), make([]string, len(objects))
 	for i, m := range objects {
 		keys[i], ids[i] = stepKey(p, m, m.Resource.LogicalID), m.Resource.LogicalID
 	}
-	// In a clean-up, each resource gets its try whatever became of the others.
-	tidying := staying != nil
 	all := schedule(reversed(graph(objects, linksOf)), o.parallelism, func(i int) bool {
 		m := objects[i]
 		s := o.newStep(p, keys[i], sc, ids[i], m.Resource.Type)
-		return s.perform(func() error { return s.remove(m, taken[identify(m.Resource)]) }) || tidying
+		return s.perform(func() error { return s.remove(m) }) || tidying
 	})
 	if reason := o.failedSteps(keys, ids); all || reason != "" {
 		return reason
@@ -139,14 +128,20 @@ func (o *operation) removeAll(sc scope, p phase, objects, staying []*journal.Obj
 	return cancelled
 }
 
-// remove deletes or retains one resource. If its id is that of a live one, deleting would destroy that.
-func (s *step) remove(object *journal.Object, idTaken bool) error {
+// remove deletes or retains one resource.
+func (s *step) remove(object *journal.Object) error {
 	r := object.Resource
 	s.verb = deleting
 	s.concern(r)
 	policy := s.fate(r, s.phase == undoing && object.Place == journal.Live)
-	skipped := s.intent.Goal != state.UpdateRollbackComplete && slices.Contains(s.intent.Skip, s.address())
-	if policy == state.PolicyRetain || idTaken || skipped {
+	keep := policy == state.PolicyRetain || s.givenUp(object)
+	if !keep {
+		var err error
+		if keep, err = s.idTaken(object); err != nil {
+			return err
+		}
+	}
+	if keep {
 		if s.halted() {
 			return errSkipped
 		}
@@ -169,6 +164,12 @@ func (s *step) remove(object *journal.Object, idTaken bool) error {
 		s.setStatus(object, state.DeleteFailed)
 	}
 	return err
+}
+
+// givenUp reports whether the caller asked to skip the object. One that only shares its address has not failed.
+func (s *step) givenUp(object *journal.Object) bool {
+	return s.intent.Goal != state.UpdateRollbackComplete && object.Resource.Status.Failed() &&
+		slices.Contains(s.intent.Skip, s.address())
 }
 
 // erase makes the calls that delete a resource.
@@ -194,8 +195,36 @@ func (s *step) eraseResource(r *state.Resource, policy string) error {
 		}
 		s.pass(passedSnapshot)
 	}
-	_, err := s.drive(provider.OpDelete, r, value.Value{})
-	return err
+	for {
+		_, err := s.drive(provider.OpDelete, r, value.Value{})
+		if !s.deservesAnotherTry(err) {
+			return err
+		}
+		s.event(state.DeleteFailed, props.Redact(reasonOf(err), s.id))
+		s.pass(passedTry)
+		select {
+		case <-time.After(cmp.Or(s.backoff, cleanUpPause)):
+			s.event(state.DeleteInProgress, "")
+		case <-s.ctx.Done():
+			return errSkipped
+		}
+	}
+}
+
+const (
+	cleanUpTries = 3
+	cleanUpPause = 500 * time.Millisecond
+)
+
+// deservesAnotherTry reports whether a delete failed in a clean-up with tries to spare. What is retriable has had them.
+func (s *step) deservesAnotherTry(err error) bool {
+	failure, called := errors.AsType[*provider.Error](err)
+	if !called || failure.Code.Retriable() || s.asked.Err() != nil {
+		return false
+	}
+	tries := 1 + len(slices.DeleteFunc(slices.Clone(s.passed), func(part string) bool { return part != passedTry }))
+	status := s.root().Stack.Status
+	return tries < cleanUpTries && (status == state.UpdateCleanupInProgress || status == state.UpdateRollbackCleanupInProgress)
 }
 
 func (s *step) eraseStack(child scope) error {

@@ -20,6 +20,7 @@ const (
 	passedUpdate   = "update" // it was tried in place, and the provider asked for a replacement
 	passedSnapshot = "snapshot"
 	passedDelete   = "delete" // of the old resource, before the new one is made
+	passedTry      = "try"    // a delete that failed, and is made again
 	passedAll      = "all"    // only hooks are left
 )
 

@@ -103,7 +103,7 @@ func (r *restoration) resource(s *step, was *state.Resource) error {
 	switch {
 	case was.Child != nil && current != nil:
 		return r.nested(s, current, want)
-	case slices.Contains(r.intent.Skip, s.address()):
+	case r.intent.Goal == state.UpdateRollbackComplete && slices.Contains(r.intent.Skip, s.address()):
 		s.event(state.UpdateComplete, "Resource skipped during UpdateRollback")
 		if current != nil { // the record stays true to the resource, so the next plan shows what is amiss
 			s.setStatus(current, state.UpdateComplete)

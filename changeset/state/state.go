@@ -104,6 +104,24 @@ func (s *Stack) Output(name string) (Output, bool) {
 	return find(s.Outputs, func(o Output) bool { return o.Name == name })
 }
 
+// RevealImports returns Imports with the secret names, which are masked there, in the clear. Without the key, those are
+// left out.
+func (s *Stack) RevealImports() []string {
+	if s == nil {
+		return nil
+	}
+	names := slices.DeleteFunc(slices.Clone(s.Imports), func(name string) bool { return name == value.Mask })
+	if len(names) == len(s.Imports) {
+		return names
+	}
+	for _, a := range s.Answers {
+		if a.Query.HasSecret() && a.Query.Index(0).Text() == "export" {
+			names = append(names, a.Query.Index(1).Text())
+		}
+	}
+	return names
+}
+
 // Parameter finds a parameter by its name.
 func (s *Stack) Parameter(name string) (Parameter, bool) {
 	if s == nil {

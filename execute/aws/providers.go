@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/aws/internal/control"
 	"github.com/cfnset/cfnset/execute/aws/internal/direct"
 	"github.com/cfnset/cfnset/execute/provider"
+	"github.com/cfnset/cfnset/transform"
 )
 
 // ProviderConfig adjusts [Account.Providers]. The zero value is ready to use.
@@ -69,6 +71,9 @@ func (g guard) Check(ctx context.Context, c provider.Change) error {
 	}
 	if c.Action != provider.Remove && asks(c.UpdatePolicy) {
 		faults = append(faults, errors.New("its UpdatePolicy cannot be honoured: only CloudFormation carries one out"))
+	}
+	if strings.HasPrefix(c.Inputs.Get("TemplateURL").Text(), transform.HostedPrefix) {
+		faults = append(faults, errors.New("its template is AWS's own, and only CloudFormation can deploy it"))
 	}
 	if checker, ok := g.manager.(provider.Checker); ok {
 		faults = append(faults, checker.Check(ctx, c))

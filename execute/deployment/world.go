@@ -68,7 +68,7 @@ func (w *world) add(root string, s *state.Stack) {
 			w.exports[scoped{at, o.Export.Text()}] = offer{root, o.Value}
 		}
 	}
-	for _, name := range s.Imports {
+	for _, name := range s.RevealImports() {
 		w.importers[scoped{at, name}] = append(w.importers[scoped{at, name}], s.Name)
 	}
 }
@@ -183,14 +183,12 @@ func mayExport(plan *describe.Plan, name string) bool {
 // importsOf returns the names of the exports that a plan reads, and of those that its stacks read now.
 func importsOf(plan *describe.Plan) (planned, deployed []string) {
 	for _, a := range plan.Answers {
-		if a.Query.Kind == intrinsic.QueryExport && a.Query.Secret {
-			planned = append(planned, value.Mask) // as the state has it
-		} else if a.Query.Kind == intrinsic.QueryExport {
+		if a.Query.Kind == intrinsic.QueryExport {
 			planned = append(planned, a.Query.Name)
 		}
 	}
 	for s := range plan.Prior.Stacks() {
-		deployed = append(deployed, s.Imports...)
+		deployed = append(deployed, s.RevealImports()...)
 	}
 	return distinct(planned), distinct(deployed)
 }

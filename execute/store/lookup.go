@@ -97,8 +97,9 @@ func (s *Store) headersOf(ctx context.Context, name string) ([]*state.Stack, err
 		return nil, err
 	}
 	for stack := range root.Stacks() {
-		now.headers = append(now.headers,
-			&state.Stack{Identity: stack.Identity, Status: stack.Status, Outputs: stack.Outputs, Imports: stack.Imports})
+		now.headers = append(now.headers, &state.Stack{
+			Identity: stack.Identity, Status: stack.Status, Outputs: stack.Outputs, Imports: stack.RevealImports(),
+		})
 	}
 	s.headers.Store(name, now)
 	return now.headers, nil

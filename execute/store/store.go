@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,11 +60,13 @@ type Store struct {
 	backend Backend
 	sealer  state.Sealer
 	headers sync.Map // by stack name, a remembered
+	// exporting is held with the lock on exports, so that those who share this Store wait without polling.
+	exporting chan struct{}
 }
 
 // New returns a store on the backend. With a nil sealer it refuses to write a secret.
 func New(backend Backend, sealer state.Sealer) *Store {
-	return &Store{backend: backend, sealer: sealer}
+	return &Store{backend: backend, sealer: sealer, exporting: make(chan struct{}, 1)}
 }
 
 // Backend returns what keeps the store's bytes.
@@ -76,10 +79,41 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_.]{0,127}$`)
 
 // CheckName returns an error that matches [ErrInvalidName] unless a store can hold a stack of that name.
 func CheckName(name string) error {
-	if !validName.MatchString(name) {
+	if !validName.MatchString(name) || name == exportsLock {
 		return fmt.Errorf("%w %q: use up to 128 letters, digits and hyphens, starting with a letter", ErrInvalidName, name)
 	}
 	return nil
+}
+
+// exportsLock is the name under which the backend keeps the lock on exports. No stack can have it.
+const exportsLock = "cfnset.exports"
+
+// LockExports waits for the sole right to take the name of an export. Hold it from finding that a name is free until
+// the claim is stored.
+func (s *Store) LockExports(ctx context.Context) (unlock func(), _ error) {
+	select {
+	case s.exporting <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	for {
+		lock, err := s.backend.Lock(ctx, exportsLock)
+		if err == nil {
+			return func() {
+				_ = lock.Unlock(context.WithoutCancel(ctx)) // at worst it lapses, like that of a process that died
+				<-s.exporting
+			}, nil
+		}
+		if errors.Is(err, ErrLocked) {
+			select {
+			case <-time.After(100 * time.Millisecond):
+				continue
+			case <-ctx.Done():
+			}
+		}
+		<-s.exporting
+		return nil, fmt.Errorf("the names of exports: %w", err)
+	}
 }
 
 func (s *Store) files(name string) journal.Files {

@@ -109,7 +109,7 @@ func damaged(err error) error {
 
 // Load reads the stack. It needs no lock: the journal is read first, so a writer that finishes meanwhile is seen.
 func (f Files) Load(ctx context.Context) (*Saved, error) {
-	lines, _, err := f.read(ctx, JournalFile)
+	lines, found, err := f.read(ctx, JournalFile)
 	if err != nil {
 		return nil, err
 	}
@@ -118,6 +118,8 @@ func (f Files) Load(ctx context.Context) (*Saved, error) {
 		return nil, err
 	} else if saved.Stack != nil {
 		saved.Revision = saved.Stack.Revision
+	} else if found && len(lines) == 0 { // a journal is only emptied once the state is written
+		return nil, f.named(StateFile, damaged(errors.New("it is missing; restore it, or delete the stack's other files too")))
 	}
 	if err := f.fold(ctx, saved, lines); err != nil {
 		return nil, f.named(JournalFile, damaged(err))
