@@ -48,9 +48,6 @@ const (
 	NotChecked DriftStatus = "not-checked"
 )
 
-// CodeDriftReplaces warns that putting an outside change right takes a new resource.
-const CodeDriftReplaces = "drift-replaces"
-
 // Drifted reports whether the resource was changed or deleted outside. A nil Drift was not.
 func (d *Drift) Drifted() bool { return d != nil && (d.Status == Modified || d.Status == Deleted) }
 

@@ -12,25 +12,6 @@ import (
 	"github.com/cfnset/cfnset/preproc"
 )
 
-// The codes of the warnings that planning itself gives. Checks add more.
-const (
-	CodeTemplate         = "template"          // the file has something that AWS may read otherwise, such as an alias
-	CodeExistingFault    = "existing-fault"    // a fault that the before side has too
-	CodeUnknownAttribute = "unknown-attribute" // Fn::GetAtt names an attribute that the type lacks
-	CodeNotFound         = "not-found"         // an export or an output of another stack does not exist
-	CodeMayFail          = "may-fail"          // a fault that only execution, or only some parameter values, would meet
-)
-
-// Codes returns the code of every warning that planning and the built-in checks can give.
-func Codes() []string {
-	return []string{
-		CodeDataLoss, CodeNamedReplacement, CodeNameTaken, CodeExportInUse, CodeExportTaken, CodeNotAllowed,
-		CodeStackPolicy, CodeUpdateLimit, CodeMissingProperty, CodeUnknownProperty, CodeUnknownType, CodeQuota,
-		CodeLikelyRename, CodePermissionsWidened, CodePermissionsReduced,
-		CodeTemplate, CodeExistingFault, CodeUnknownAttribute, CodeNotFound, CodeMayFail,
-	}
-}
-
 // settleFaults turns the after side's faults into errors, but for those that the before side has too.
 func (s *stackPlanner) settleFaults() {
 	s.warnOfOddities()
@@ -96,7 +77,9 @@ func (s *stackPlanner) sortFaults(faults, had []*template.Diagnostic) (errs int)
 		}
 		reported[place] = true
 		if s.asksForInput(d) {
-			s.warn(CodeMayFail, s.addressOf(d), &template.Diagnostic{Pos: d.Pos, Message: d.Message, Hint: "give the parameters values"})
+			s.warn(CodeMayFail, s.addressOf(d), &template.Diagnostic{
+				Pos: d.Pos, Message: d.Message, Hint: "give the parameters values",
+			})
 			continue
 		}
 		// A value that the caller gives, or a limit, is no part of the template's past.
@@ -166,7 +149,9 @@ func (s *stackPlanner) warnOfRisks(address string, risks, had []*template.Diagno
 }
 
 func (p *planner) warn(code, address string, d *template.Diagnostic) {
-	p.result.Warnings = append(p.result.Warnings, Warning{Code: code, Address: address, Pos: d.Pos, Message: d.Message, Fix: d.Hint})
+	p.result.Warnings = append(p.result.Warnings, Warning{
+		Code: code, Address: address, Pos: d.Pos, Message: d.Message, Fix: d.Hint,
+	})
 }
 
 func (p *planner) assume(kind AssumptionKind, subject string, pos value.Pos, format string, args ...any) {

@@ -17,9 +17,6 @@ import (
 // ErrImport is an import that cannot be made.
 var ErrImport = errors.New("cannot import")
 
-// CodeImportUnchecked warns that some properties of an imported resource cannot be compared with the template's.
-const CodeImportUnchecked = "import-unchecked"
-
 // Finder reads an existing resource that is to stand for wanted in a stack. Of the record, it gives the ids, the
 // outputs and the properties.
 type Finder func(ctx context.Context, in state.Identity, wanted *preproc.Resource) (*state.Resource, error)
