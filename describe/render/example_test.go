@@ -113,3 +113,11 @@ func ExampleTree() {
 	//   ~ Alerts  AWS::SNS::Topic  app.yaml:2
 	//       ~ TopicName  "ops" → !Ref AWS::StackName  app.yaml:4
 }
+
+func ExampleEscape() {
+	fmt.Println(render.Escape("Jobs\x1b[2J"))
+	fmt.Println(string(render.EscapeJSON([]byte("\"Jobs\u202e\""))))
+	// Output:
+	// Jobs\x1b[2J
+	// "Jobs\u202e"
+}

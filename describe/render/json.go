@@ -10,7 +10,6 @@ import (
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
-	"github.com/cfnset/cfnset/internal/safejson"
 )
 
 // formatVersion goes up when a field is removed or changes its meaning.
@@ -317,6 +316,6 @@ func writeJSON[T any](w io.Writer, doc *T) error {
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(safejson.Escape(data), '\n'))
+	_, err = w.Write(append(EscapeJSON(data), '\n'))
 	return err
 }

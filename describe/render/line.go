@@ -106,7 +106,7 @@ func (p *page) breakRow() {
 }
 
 func (p *page) span(s span) {
-	for text := visible(s.text); text != ""; s.gap = 1 {
+	for text := Escape(s.text); text != ""; s.gap = 1 {
 		if p.fresh {
 			s.gap = 0
 		}
@@ -160,23 +160,6 @@ func (p *page) put(text string, s style, gap int) {
 		text = "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 	}
 	p.WriteString(text)
-}
-
-// visible writes control characters, bidirectional overrides and whatever else cannot be seen as Go escapes.
-func visible(text string) string {
-	hidden := func(r rune) bool { return !unicode.IsGraphic(r) }
-	if text = strings.ToValidUTF8(text, "\uFFFD"); !strings.ContainsFunc(text, hidden) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		if hidden(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
 
 func runeColumns(r rune) int {

@@ -93,7 +93,7 @@ func (c *comment) warningItem(w notice) string {
 	}
 	text += "<br>" + escapeProse(clip(w.Message, longText))
 	for _, note := range c.notes(w.Warning) {
-		text += "<br>" + codeSpan(visible(note))
+		text += "<br>" + codeSpan(Escape(note))
 	}
 	if w.Fix != "" {
 		text += "<br>**Fix:** " + escapeProse(clip(w.Fix, longText))
@@ -226,7 +226,7 @@ func (c *comment) extraFolds(end int) {
 		title, stack, nested := strings.Cut(e.title, " in ")
 		kind := title
 		if nested {
-			title += " in <code>" + html.EscapeString(visible(clip(stack, longName))) + "</code>"
+			title += " in <code>" + html.EscapeString(Escape(clip(stack, longName))) + "</code>"
 		}
 		f := c.newFold(end - len(title))
 		for i := 0; i < len(e.lines) && f.add(c.width, e.lines[i:i+1]); {
@@ -262,7 +262,7 @@ func longestRun(text string) (longest int) {
 }
 
 // code writes a name as code.
-func code(text string) string { return codeSpan(visible(clip(text, longName))) }
+func code(text string) string { return codeSpan(Escape(clip(text, longName))) }
 
 // codeSpan writes text as code, within which GitHub sees no markup, mention or link.
 func codeSpan(text string) string {
@@ -276,13 +276,15 @@ func codeSpan(text string) string {
 // escapeProse writes a sentence in which any word that could be markup, a mention, a reference, a link or an emoji
 // is code. A backslash would not do, as GitHub looks for most of those in the rendered text.
 func escapeProse(text string) string {
-	words := strings.Fields(visible(text))
+	words := strings.Fields(Escape(text))
 	for i, w := range words {
 		core := strings.TrimRight(w, ".,;:?)")
 		lower := strings.ToLower(core)
-		if strings.ContainsAny(core, "\\`*_[]<>|~#@&$:") || strings.Contains(lower, "www.") ||
-			strings.Contains(lower, "gh-") ||
-			i == 0 && strings.Trim(core, "+-=0123456789") == "" && (core != w || strings.ContainsAny(core, "+-=")) {
+		markup := strings.ContainsAny(core, "\\`*_[]<>|~#@&$:")
+		autolink := strings.Contains(lower, "www.") || strings.Contains(lower, "gh-")
+		startsBlock := i == 0 && strings.Trim(core, "+-=0123456789") == "" && // as a list's marker or a rule does
+			(core != w || strings.ContainsAny(core, "+-="))
+		if markup || autolink || startsBlock {
 			words[i] = codeSpan(core) + w[len(core):]
 		}
 	}

@@ -183,7 +183,7 @@ func label(lines ...string) string {
 		if i > 0 {
 			b.WriteString("<br>")
 		}
-		text = visible(clip(text, longLabel))
+		text = Escape(clip(text, longLabel))
 		for at, r := range text {
 			// Mermaid takes "fa:fa-x" for an icon, and "direction TB" for a statement even within quotes.
 			syntax := r == ':' && strings.HasPrefix(text[at:], ":fa-") || r == ' ' &&

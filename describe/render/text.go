@@ -17,7 +17,7 @@ const (
 func Text(w io.Writer, plan *describe.Plan, opts ...Option) error {
 	o := newOutline(plan, configure(opts))
 	p := &page{width: o.width, color: o.color}
-	p.put(visible(o.summary()), bold, 0) // it stays one line, however long
+	p.put(Escape(o.summary()), bold, 0) // it stays one line, however long
 	p.WriteByte('\n')
 	heading := func(s style, title string) { p.lines(line{}, newLine(0, prose(s, title))) }
 

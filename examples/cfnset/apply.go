@@ -10,6 +10,7 @@ import (
 
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/describe/render"
 	"github.com/cfnset/cfnset/execute"
 )
 
@@ -154,7 +155,7 @@ func (a *app) resume(ctx context.Context, b *backend) error {
 		return execute.Resume(ctx, b.store, stack.Name, opts...)
 	})
 	if _, ended := errors.AsType[*execute.Error](err); ended && ctx.Err() == nil {
-		fmt.Fprintln(a.stderr, printable(err.Error()))
+		fmt.Fprintln(a.stderr, render.Escape(err.Error()))
 		return nil
 	}
 	return err
@@ -174,7 +175,7 @@ func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.O
 	}
 	if err == nil && len(result.Events) > 0 {
 		for _, failure := range result.Failures {
-			fmt.Fprintln(a.stderr, "Left behind:", printable(failure.Error()))
+			fmt.Fprintln(a.stderr, "Left behind:", render.Escape(failure.Error()))
 		}
 		if a.format == "text" {
 			fmt.Fprintf(a.stdout, "\n%s is %s.\n", result.State.Name, result.State.Status)

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/describe/render"
 	"github.com/cfnset/cfnset/execute/aws"
 	"github.com/cfnset/cfnset/execute/store"
 )
@@ -43,7 +44,7 @@ func (a *app) openAWS(ctx context.Context) (*backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{lookup: account.Lookup(), notice: "This is real: " + printable(account.String()) + "."}
+	b := &backend{lookup: account.Lookup(), notice: "This is real: " + render.Escape(account.String()) + "."}
 	if b.providers, err = account.Providers(aws.ProviderConfig{Responses: a.responses}); err != nil {
 		return nil, err
 	}

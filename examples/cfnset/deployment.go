@@ -154,7 +154,7 @@ func (a *app) reviewDeployment(plan *deployment.Plan) error {
 func (a *app) printStackPlan(name, deferred string, plan *describe.Plan) error {
 	fmt.Fprintf(a.stdout, "== %s\n", name)
 	if deferred != "" {
-		fmt.Fprintf(a.stdout, "Left for a later round: %s.\n", printable(deferred))
+		fmt.Fprintf(a.stdout, "Left for a later round: %s.\n", render.Escape(deferred))
 	}
 	defer fmt.Fprintln(a.stdout)
 	return render.Text(a.stdout, plan, a.renderOptions()...)

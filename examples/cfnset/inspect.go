@@ -67,16 +67,16 @@ func (a *app) printFindings(plan *describe.Plan) {
 	for _, w := range plan.Warnings {
 		if w.Code != describe.CodePermissionsWidened { // as every new role does
 			d := template.Diagnostic{Pos: w.Pos, Message: w.Code + ": " + w.Message, Hint: w.Fix}
-			fmt.Fprintln(a.stdout, printable(d.Error()))
+			fmt.Fprintln(a.stdout, render.Escape(d.Error()))
 			verdict = "has no errors, but has warnings"
 		}
 	}
 	for _, assumption := range plan.Assumptions {
 		if assumption.Kind == describe.AssumedTemplate || assumption.Kind == describe.AssumedTransform {
-			fmt.Fprintln(a.stdout, "not checked:", printable(assumption.Message))
+			fmt.Fprintln(a.stdout, "not checked:", render.Escape(assumption.Message))
 		}
 	}
-	fmt.Fprintf(a.stdout, "%s %s.\n", printable(plan.Root.Template.Name()), verdict)
+	fmt.Fprintf(a.stdout, "%s %s.\n", render.Escape(plan.Root.Template.Name()), verdict)
 }
 
 func (a *app) expandCommand() *cobra.Command {

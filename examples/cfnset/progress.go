@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/describe/render"
 )
 
 // progress writes a line for each event. On a terminal, what is still under way shares one live line instead.
@@ -64,7 +65,7 @@ func (p *progress) event(e state.Event) {
 }
 
 func (p *progress) message(address, text string) {
-	line := printable(address + ": " + text)
+	line := render.Escape(address + ": " + text)
 	if p.columns == 0 {
 		p.write("         " + line + "\n")
 		return
@@ -84,7 +85,7 @@ func (p *progress) write(text string) {
 	}
 	if p.columns > 0 && len(p.busy) > 0 {
 		live := []rune(fmt.Sprintf("%6.0fs  %d in progress: %s  %s",
-			time.Since(p.start).Seconds(), len(p.busy), printable(strings.Join(p.busy, ", ")), p.remark))
+			time.Since(p.start).Seconds(), len(p.busy), render.Escape(strings.Join(p.busy, ", ")), p.remark))
 		text += string(live[:min(len(live), p.columns-1)])
 	}
 	fmt.Fprint(p.out, text)
@@ -112,5 +113,5 @@ func eventLine(e state.Event, color bool) string {
 	if e.Reason != "" {
 		rest += "  (" + e.Reason + ")"
 	}
-	return status + "  " + printable(rest)
+	return status + "  " + render.Escape(rest)
 }

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/cfnset/cfnset/changeset/schema"
 	"github.com/cfnset/cfnset/describe"
@@ -62,25 +60,15 @@ func (a *app) printChangeSet(ctx context.Context, plan *describe.Plan, failure e
 }
 
 func (a *app) printJSON(data any) error {
-	var text strings.Builder
+	var text bytes.Buffer
 	out := json.NewEncoder(&text)
 	out.SetIndent("", "    ")
 	out.SetEscapeHTML(false)
 	if err := out.Encode(data); err != nil {
 		return err
 	}
-	// JSON lets a string hold more than a terminal can safely show.
-	w := bufio.NewWriter(a.stdout)
-	for _, r := range text.String() {
-		if r == '\n' || strconv.IsGraphic(r) {
-			_, _ = w.WriteRune(r) // Flush returns the error
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(w, `\u%04x`, unit)
-		}
-	}
-	return w.Flush()
+	_, err := a.stdout.Write(render.EscapeJSON(text.Bytes()))
+	return err
 }
 
 func (a *app) renderOptions() []render.Option {

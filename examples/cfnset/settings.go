@@ -14,6 +14,7 @@ import (
 
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/describe/render"
 	"github.com/cfnset/cfnset/preproc"
 )
 
@@ -138,7 +139,7 @@ func (a *app) confCommand() *cobra.Command {
 				if name == "ssm" && shown != "" { // it may hold secure strings
 					shown = value.Mask
 				}
-				fmt.Fprintf(w, "%s\t%s\t(%s)\n", name, printable(shown), a.origins[name])
+				fmt.Fprintf(w, "%s\t%s\t(%s)\n", name, render.Escape(shown), a.origins[name])
 			}
 			return w.Flush()
 		},

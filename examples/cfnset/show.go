@@ -13,6 +13,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/describe/render"
 )
 
 func (a *app) showCommand() *cobra.Command {
@@ -118,9 +119,9 @@ func (f *flags) shown(v value.Value) value.Value {
 }
 
 func (a *app) printStack(s *state.Stack) error {
-	fmt.Fprintf(a.stdout, "%s in %s, account %s: %s\n", s.Name, printable(s.Region), printable(s.Account), s.Status)
+	fmt.Fprintf(a.stdout, "%s in %s, account %s: %s\n", s.Name, render.Escape(s.Region), render.Escape(s.Account), s.Status)
 	if s.StatusReason != "" {
-		fmt.Fprintln(a.stdout, printable(s.StatusReason))
+		fmt.Fprintln(a.stdout, render.Escape(s.StatusReason))
 	}
 	var parameters, resources, deposed [][]string
 	for _, p := range s.Parameters {
@@ -161,7 +162,7 @@ func (a *app) printTable(title string, rows [][]string) error {
 			fmt.Fprintf(w, "\n%s\n", title)
 		}
 		for j := range row {
-			row[j] = printable(row[j])
+			row[j] = render.Escape(row[j])
 		}
 		fmt.Fprintf(w, "  %s\n", strings.Join(row, "\t"))
 	}

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/term"
+
+	"github.com/cfnset/cfnset/describe/render"
 )
 
 // terminal is the command's three streams.
@@ -62,7 +63,7 @@ func width(stream io.Writer) int {
 
 // ask prints a question and reads the answer, without echo if hidden. Ctrl-C ends the wait.
 func (t *terminal) ask(ctx context.Context, question string, hidden bool) (string, error) {
-	fmt.Fprint(t.stderr, printable(question))
+	fmt.Fprint(t.stderr, render.Escape(question))
 	read := func() (string, error) { return t.lines.ReadString('\n') }
 	if fd, ok := descriptor(t.stdin); ok && hidden {
 		if saved, err := term.GetState(fd); err == nil {
@@ -109,17 +110,4 @@ func (t *terminal) confirm(ctx context.Context, question string) error {
 		return errDeclined
 	}
 	return nil
-}
-
-// printable escapes whatever in s a terminal would not show as text.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if strconv.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
 }
