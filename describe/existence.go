@@ -101,11 +101,16 @@ func implies(a, b value.Value, depth int) bool {
 	conclusion, _ := b.Call()
 	gives := func(operand value.Value) bool { return implies(operand, b, depth-1) }
 	follows := func(operand value.Value) bool { return implies(a, operand, depth-1) }
-	return conclusion.Func == "Fn::And" && all(conclusion.Args, follows) ||
-		premise.Func == "Fn::Or" && all(premise.Args, gives) ||
-		premise.Func == "Fn::And" && slices.ContainsFunc(premise.Args, gives) ||
-		conclusion.Func == "Fn::Or" && slices.ContainsFunc(conclusion.Args, follows) ||
-		premise.Func == "Fn::Not" && conclusion.Func == "Fn::Not" && implies(conclusion.Args[0], premise.Args[0], depth-1)
+	switch {
+	case conclusion.Func == "Fn::And" && all(conclusion.Args, follows),
+		premise.Func == "Fn::Or" && all(premise.Args, gives),
+		premise.Func == "Fn::And" && slices.ContainsFunc(premise.Args, gives),
+		conclusion.Func == "Fn::Or" && slices.ContainsFunc(conclusion.Args, follows):
+		return true
+	case premise.Func == "Fn::Not" && conclusion.Func == "Fn::Not":
+		return implies(conclusion.Args[0], premise.Args[0], depth-1)
+	}
+	return false
 }
 
 func all[T any](items []T, ok func(T) bool) bool {

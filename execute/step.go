@@ -87,8 +87,11 @@ func (s *step) fail(cause error) {
 
 // halted reports whether steps that have not begun must stay so. A rollback and a clean-up always go on.
 func (s *step) halted() bool {
-	return s.interrupted() || (s.phase == deploying || s.phase == destroying) && s.asked.Err() != nil ||
-		s.phase == deploying && !s.intent.Keep && locked(s.operation, func() bool { return s.failed })
+	cancelled := (s.phase == deploying || s.phase == destroying) && s.asked.Err() != nil
+	if s.interrupted() || cancelled {
+		return true
+	}
+	return s.phase == deploying && !s.intent.Keep && locked(s.operation, func() bool { return s.failed })
 }
 
 // begin gives the step its first event, unless it has begun already, or must not.

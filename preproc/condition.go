@@ -68,7 +68,9 @@ func (f *frame) explainCondition(name string, body, v value.Value) value.Value {
 	if previous == nil || value.Compare(previous.conditions[name], v) == value.Same {
 		return v.WithoutCauses()
 	}
-	return v.WithoutCauses().Because(value.Cause{Kind: value.CauseCondition, Name: name, Pos: body.Pos(), Because: v.AllCauses()})
+	return v.WithoutCauses().Because(value.Cause{
+		Kind: value.CauseCondition, Name: name, Pos: body.Pos(), Because: v.AllCauses(),
+	})
 }
 
 // enabled returns the value of the Condition of a resource or an output: true if it has none.

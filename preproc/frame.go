@@ -222,8 +222,9 @@ func (f *frame) unresolved(name string, orParameter bool) error {
 		d.Message = "there is no parameter or resource " + name
 	}
 	// Each hint reads every name, so a template full of mistakes gets only some.
-	if f.cfg.Lenient || f.walk != nil && f.walk.hints >= 100 || len(f.Faults) >= 100 ||
-		f.walk == nil && f.resources.Len() > 500 {
+	enough := len(f.Faults) >= 100 || f.walk != nil && f.walk.hints >= 100
+	tooLarge := f.walk == nil && f.resources.Len() > 500 // outside a walk, nothing counts the hints
+	if f.cfg.Lenient || enough || tooLarge {
 		return d
 	}
 	if f.walk != nil {

@@ -74,8 +74,9 @@ func (c *comparison) settle(at spot, applied, found value.Value) value.Value {
 	}
 	start := len(c.unchecked)
 	now := c.differing(at, applied, found)
-	if now != applied && applied.Known() && (at.is(c.facts.Rewritten) || at.partial && !now.Exists()) ||
-		applied.IsSecret() && now == applied && len(c.unchecked) > start { // a path must not lead into a secret
+	doubtful := now != applied && applied.Known() && (at.is(c.facts.Rewritten) || at.partial && !now.Exists())
+	pathInSecret := applied.IsSecret() && now == applied && len(c.unchecked) > start // it would give keys away
+	if doubtful || pathInSecret {
 		c.unchecked = append(c.unchecked[:start], slices.Concat(value.Path{"Properties"}, at.path))
 		return applied
 	}
