@@ -1,0 +1,2 @@
+Type: String
+Value: {Ref: File}
