@@ -174,7 +174,7 @@ func (p *planner) awaitsInput() bool {
 // Resolvers answer for the stack's resources on each side, from what the plan says of them. With them, a plan that
 // was stored can be given its evaluators again.
 func (s *Stack) Resolvers() (before, after preproc.Resolver) {
-	old := &side{recorded: map[string]*state.Resource{}}
+	old := &side{planner: &planner{}, recorded: map[string]*state.Resource{}}
 	if s.Address != "" {
 		old.prefix = s.Address + "/"
 	}
