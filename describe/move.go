@@ -88,7 +88,8 @@ func (s *side) move() {
 	}
 	resources := s.expansion.Template.Section("Resources")
 	moved := *s.expansion
-	moved.Template = s.renamesIn(s.prefix, func(id string) bool { return resources.Get(id).Exists() }).template(moved.Template)
+	declared := func(id string) bool { return resources.Get(id).Exists() }
+	moved.Template = s.renamesIn(s.prefix, declared).template(moved.Template)
 	s.expansion = &moved
 }
 

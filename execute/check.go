@@ -91,7 +91,8 @@ func (c *config) checkChange(ctx context.Context, r *describe.Resource, change p
 // hosted reports whether r is a nested stack whose template is AWS's own, and which so goes to a provider as a whole.
 func hosted(r *describe.Resource) bool {
 	side := cmp.Or(r.After, r.Before)
-	return r.Child == nil && side != nil && strings.HasPrefix(side.Properties.Get("TemplateURL").Text(), transform.HostedPrefix)
+	return r.Child == nil && side != nil &&
+		strings.HasPrefix(side.Properties.Get("TemplateURL").Text(), transform.HostedPrefix)
 }
 
 // yieldsSecret reports whether a resource has a secret attribute, or is given a secret that it may echo.

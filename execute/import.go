@@ -17,7 +17,9 @@ import (
 //
 // Planning reads the resource, and [Apply] takes it into the state with no create. A rollback never deletes it.
 func Import(address, identifier string, opts ...Option) describe.Option {
-	return describe.WithImport(address, func(ctx context.Context, in state.Identity, wanted *preproc.Resource) (*state.Resource, error) {
+	return describe.WithImport(address, func(
+		ctx context.Context, in state.Identity, wanted *preproc.Resource,
+	) (*state.Resource, error) {
 		c, err := newConfig(opts)
 		switch {
 		case err != nil:

@@ -224,7 +224,8 @@ func (s *step) deservesAnotherTry(err error) bool {
 	}
 	tries := 1 + len(slices.DeleteFunc(slices.Clone(s.passed), func(part string) bool { return part != passedTry }))
 	status := s.root().Stack.Status
-	return tries < cleanUpTries && (status == state.UpdateCleanupInProgress || status == state.UpdateRollbackCleanupInProgress)
+	return tries < cleanUpTries &&
+		(status == state.UpdateCleanupInProgress || status == state.UpdateRollbackCleanupInProgress)
 }
 
 func (s *step) eraseStack(child scope) error {

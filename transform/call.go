@@ -138,7 +138,10 @@ func (c *call) ask(fragment value.Value) (answer Response, err error) {
 			Message: "it gave a " + answer.Fragment.Kind().String() + " where a map belongs",
 		}
 	case hasEmbedded(answer.Fragment) && !hasEmbedded(fragment):
-		err = &Error{Kind: ErrUnsupportedFragment, Message: "it gave an Fn::Transform, but an answer is not searched for more"}
+		err = &Error{
+			Kind:    ErrUnsupportedFragment,
+			Message: "it gave an Fn::Transform, but an answer is not searched for more",
+		}
 	}
 	return answer, err
 }

@@ -82,7 +82,8 @@ func (c *call) rotationStack(id string, schedule, hosted value.Value) (value.Val
 		switch {
 		case !slices.Contains(rotationKeys, key), key == "Runtime" && c.name != template.SecretsManager2020:
 			return value.Value{}, &template.Diagnostic{
-				Message: fmt.Sprintf("%s does not take %q", c.name, key), Hint: suggest.Hint(key, slices.Values(rotationKeys)),
+				Message: fmt.Sprintf("%s does not take %q", c.name, key),
+				Hint:    suggest.Hint(key, slices.Values(rotationKeys)),
 			}
 		case key == "RotationLambdaName":
 			parameters = append(parameters, value.Field{Key: "functionName", Value: v})

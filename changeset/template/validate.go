@@ -211,7 +211,8 @@ func (c *checker) section(key string, v value.Value) {
 }
 
 func (c *checker) needs(v value.Value, subject, transform string) {
-	c.report(ErrMissingTransform, v, subject, subject+" needs a transform", "check the spelling, and that the Transform section has "+transform)
+	c.report(ErrMissingTransform, v, subject, subject+" needs a transform",
+		"check the spelling, and that the Transform section has "+transform)
 }
 
 // leftovers reports the nulls within v, and the functions that only a missing transform has.

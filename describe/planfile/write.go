@@ -198,7 +198,8 @@ func (w *writer) imports(r *preproc.Resource) noted {
 
 func (w *writer) change(c describe.Change) change {
 	return change{
-		c.Path, w.note(c.Before), w.note(c.After), c.Certain, w.note(c.HangsOn), c.Case, c.Effect, c.Reason, w.chain(c.Causes),
+		c.Path, w.note(c.Before), w.note(c.After), c.Certain, w.note(c.HangsOn), c.Case,
+		c.Effect, c.Reason, w.chain(c.Causes),
 	}
 }
 

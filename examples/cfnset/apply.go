@@ -58,7 +58,8 @@ func (a *app) applyCommand() *cobra.Command {
 	a.settingFlags(cmd)
 	cmd.Flags().StringVar(&a.savedPlan, "plan", "", "apply the plan that was saved in this `file`")
 	for _, planning := range []string{
-		"param", "params", "use-previous", "tag", "stack-policy", "termination-protection", "move", "import", "refresh", "macro",
+		"param", "params", "use-previous", "tag", "stack-policy", "termination-protection",
+		"move", "import", "refresh", "macro",
 	} {
 		cmd.MarkFlagsMutuallyExclusive("plan", planning)
 	}
@@ -136,11 +137,14 @@ func (a *app) carryOut(ctx context.Context, b *backend, plan *describe.Plan, fai
 	}
 	// A plan with no changes calls no provider, but still stores the template, whose order of resources may be new.
 	if plan.HasChanges() {
-		if err := a.agree(ctx, fmt.Sprintf("Apply this to %s in %s, account %s?", plan.Root.Name, plan.Root.Region, plan.Root.Account)); err != nil {
+		question := fmt.Sprintf("Apply this to %s in %s, account %s?", plan.Root.Name, plan.Root.Region, plan.Root.Account)
+		if err := a.agree(ctx, question); err != nil {
 			return err
 		}
 	}
-	return a.execute(ctx, b, func(opts ...execute.Option) (*execute.Result, error) { return execute.Apply(ctx, plan, opts...) })
+	return a.execute(ctx, b, func(opts ...execute.Option) (*execute.Result, error) {
+		return execute.Apply(ctx, plan, opts...)
+	})
 }
 
 // resume finishes the operation that a crash interrupted, if there is one. That it then fails, and is rolled back,
@@ -172,6 +176,8 @@ func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.O
 	progress.finish()
 	if errors.Is(err, execute.ErrInterrupted) {
 		return fmt.Errorf("%w; run the command again to finish it", err)
+	} else if errors.Is(err, state.ErrNoKey) && b.store.Sealer() == nil {
+		return fmt.Errorf("%w; give --kms-key, or a --key-file that the team shares", err)
 	}
 	if err == nil && len(result.Events) > 0 {
 		for _, failure := range result.Failures {
@@ -188,7 +194,8 @@ func (a *app) execute(ctx context.Context, b *backend, operate func(...execute.O
 func (a *app) executeOptions(ctx context.Context, b *backend) ([]execute.Option, error) {
 	world, err := a.world(ctx)
 	opts := append(b.executeOptions(),
-		execute.WithLookup(world), execute.WithLookup(b.lookup), execute.WithParallelism(a.parallelism), execute.WithSkip(a.skip...),
+		execute.WithLookup(world), execute.WithLookup(b.lookup),
+		execute.WithParallelism(a.parallelism), execute.WithSkip(a.skip...),
 		execute.WithGracePeriod(24*time.Hour), // a rollback takes as long as it takes, and a second Ctrl-C quits
 	)
 	if a.capabilities != nil {

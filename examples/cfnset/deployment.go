@@ -25,7 +25,8 @@ func (a *app) deploymentCommand() *cobra.Command {
 		Short:   "Plan, apply or destroy several stacks that feed each other",
 		Example: "  cfnset deployment apply --state .state deployment.yaml",
 	}
-	plan := a.deploymentVerb("plan", "Plan every stack, with planned outputs flowing downstream", (*deployment.Deployment).Plan, false)
+	plan := a.deploymentVerb("plan", "Plan every stack, with planned outputs flowing downstream",
+		(*deployment.Deployment).Plan, false)
 	apply := a.deploymentVerb("apply", "Plan every stack, ask, and carry it out", (*deployment.Deployment).Plan, true)
 	destroy := a.deploymentVerb("destroy", "Delete every stack, readers first", (*deployment.Deployment).Destroy, true)
 	a.exitCodeFlag(plan)
@@ -92,7 +93,9 @@ func (a *app) openDeployment(ctx context.Context, b *backend, path string) (*dep
 	opts := []deployment.Option{
 		deployment.WithProviders(b.providers), deployment.WithLookup(preproc.Lookups{world, b.lookup}),
 		deployment.WithPlanOptions(planning...), deployment.WithApplyOptions(applying...),
-		deployment.WithEvents(func(stack string, e state.Event) { fmt.Fprintf(a.stderr, "%-16s %s\n", stack, eventLine(e, color)) }),
+		deployment.WithEvents(func(stack string, e state.Event) {
+			fmt.Fprintf(a.stderr, "%-16s %s\n", stack, eventLine(e, color))
+		}),
 	}
 	if a.refresh {
 		opts = append(opts, deployment.WithRefresh())

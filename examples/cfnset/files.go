@@ -90,7 +90,10 @@ func (f *flags) newSource(path string, mappings []string) (*source, error) {
 		prefixes[prefix] = volumePath(dir)
 		volume.roots = append(volume.roots, prefixes[prefix])
 	}
-	return &source{files: transform.Files{FS: volume, Prefixes: prefixes}, paths: map[string]string{path: volumePath(path)}}, nil
+	return &source{
+		files: transform.Files{FS: volume, Prefixes: prefixes},
+		paths: map[string]string{path: volumePath(path)},
+	}, nil
 }
 
 func (s *source) Fetch(ctx context.Context, from string, location value.Value) (string, []byte, error) {

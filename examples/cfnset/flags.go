@@ -98,13 +98,15 @@ func (f *flags) worldFlags(cmd *cobra.Command) {
 }
 
 func (f *flags) macroFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.macros, "macro", nil, "in a real account, run a Lambda function for a macro, as `NAME=FUNCTION` (repeats)")
+	cmd.Flags().StringArrayVar(&f.macros, "macro", nil,
+		"in a real account, run a Lambda function for a macro, as `NAME=FUNCTION` (repeats)")
 }
 
 // settingFlags are what a stack has besides its template and parameters.
 func (f *flags) settingFlags(cmd *cobra.Command) {
 	set := cmd.Flags()
-	set.StringSliceVar(&f.previous, "use-previous", nil, "keep the values of these parameter `names`; * for all that are not given")
+	set.StringSliceVar(&f.previous, "use-previous", nil,
+		"keep the values of these parameter `names`; * for all that are not given")
 	set.StringArrayVar(&f.tags, "tag", nil, "a stack tag, as `K=V` (repeats; replaces all the stack's tags)")
 	set.StringVar(&f.stackPolicy, "stack-policy", "", "a `file` with the stack policy")
 	set.BoolVar(&f.protect, "termination-protection", false, "keep the stack from being destroyed; =false lifts that")
@@ -134,7 +136,8 @@ func (f *flags) baseFlag(cmd *cobra.Command) {
 func (f *flags) stateFlags(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.stateAt, "state", "", "where state is kept: a `folder`, or s3://bucket/prefix")
-	set.StringVar(&f.keyFile, "key-file", "", "the `file` of the key that seals secrets (default: in your configuration folder)")
+	set.StringVar(&f.keyFile, "key-file", "",
+		"the `file` of the key that seals secrets (default: in your configuration folder)")
 	choiceFlag(cmd, &f.provider, "provider", "what makes the resources", "sim", "aws")
 	set.StringVar(&f.kmsKey, "kms-key", "", "with --provider aws, seal secrets under this KMS `key`")
 }
@@ -157,7 +160,8 @@ func (f *flags) reviewFlags(cmd *cobra.Command) {
 }
 
 func (f *flags) gateFlag(cmd *cobra.Command) {
-	cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil, "fail if the plan has any of these warning `codes`, actions or effects")
+	cmd.Flags().StringSliceVar(&f.failOn, "fail-on", nil,
+		"fail if the plan has any of these warning `codes`, actions or effects")
 }
 
 func (f *flags) exitCodeFlag(cmd *cobra.Command) {
@@ -171,7 +175,8 @@ func (f *flags) executeFlags(cmd *cobra.Command) {
 	set.DurationVar(&f.simLatency, "sim-latency", 0, "how long each simulated call takes")
 	set.StringArrayVar(&f.secrets, "secret", nil, "a Secrets Manager secret, as `ID=@FILE` or ID=VALUE (repeats)")
 	set.StringSliceVar(&f.capabilities, "capabilities", nil, "refuse a plan that needs other `capabilities` than these")
-	set.StringVar(&f.responses, "responses", "", "with --provider aws, the s3://bucket/prefix `URL` where custom resources answer")
+	set.StringVar(&f.responses, "responses", "",
+		"with --provider aws, the s3://bucket/prefix `URL` where custom resources answer")
 	set.BoolVar(&f.disableRollback, "disable-rollback", false, "keep what succeeded when something fails")
 	set.StringSliceVar(&f.skip, "skip", nil, "give up on the failed resources at these `addresses`")
 }

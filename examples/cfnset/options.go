@@ -22,7 +22,8 @@ func (a *app) planOptions(ctx context.Context, t *template.Template) ([]describe
 	}
 	a.request.Template, a.request.Parameters = t, in.values
 	return slices.Concat([]describe.Option{
-		describe.WithStack(a.identity()), describe.WithParameters(in.values), describe.WithLookup(world), describe.WithFetcher(files),
+		describe.WithStack(a.identity()), describe.WithParameters(in.values),
+		describe.WithLookup(world), describe.WithFetcher(files),
 	}, account, settings), nil
 }
 

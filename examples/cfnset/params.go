@@ -80,7 +80,8 @@ func (in *inputs) readList(file value.Value) error {
 		case isPair:
 			in.values[key] = text
 		case name == "" || keep == given.Exists():
-			errs = append(errs, mistake(item, "each entry needs a ParameterKey, and either a ParameterValue or UsePreviousValue: true"))
+			errs = append(errs, mistake(item,
+				"each entry needs a ParameterKey, and either a ParameterValue or UsePreviousValue: true"))
 		case keep:
 			in.previous = append(in.previous, name)
 		default:

@@ -72,7 +72,10 @@ func (a *app) printJSON(data any) error {
 }
 
 func (a *app) renderOptions() []render.Option {
-	opts := []render.Option{render.WithColor(a.colored(width(a.stdout) > 0)), render.WithWidth(width(a.stdout)), render.WithSecrets(a.reveal)}
+	columns := width(a.stdout)
+	opts := []render.Option{
+		render.WithColor(a.colored(columns > 0)), render.WithWidth(columns), render.WithSecrets(a.reveal),
+	}
 	if a.verbose {
 		opts = append(opts, render.WithDetail(render.Full))
 	}
@@ -80,7 +83,8 @@ func (a *app) renderOptions() []render.Option {
 }
 
 func (f *flags) colored(onTerminal bool) bool {
-	return f.color == "always" || f.color == "auto" && onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return f.color == "always" ||
+		f.color == "auto" && onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // resourceGates are the words of --fail-on that are about what happens to a resource. What may happen counts.
@@ -104,7 +108,8 @@ func hasEffect(e schema.Effect) func(*describe.Resource) bool {
 // checkGates refuses a misspelt word, since a gate that can never close is worse than none.
 func (f *flags) checkGates() error {
 	for _, word := range f.failOn {
-		if resourceGates[word] == nil && word != "warning" && word != "will-fail" && !slices.Contains(describe.Codes(), word) {
+		if resourceGates[word] == nil && word != "warning" && word != "will-fail" &&
+			!slices.Contains(describe.Codes(), word) {
 			return fmt.Errorf("--fail-on %s: it takes add, remove, update, replace, maybe-replace, interruption, unknown, "+
 				"deferred, warning, will-fail, or the code of a warning: %s", word, strings.Join(describe.Codes(), ", "))
 		}

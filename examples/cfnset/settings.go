@@ -44,7 +44,8 @@ func (f *flags) loadSettings(cmd *cobra.Command) error {
 		case slices.Contains(settings, flag.Name) && inEnv:
 			origin, values = variableOf(flag.Name), []string{text}
 		case file.Get(flag.Name).Exists():
-			origin, values = fmt.Sprintf("%s:%d", settingsFile, file.Get(flag.Name).Pos().Line), flagValues(file.Get(flag.Name))
+			set := file.Get(flag.Name)
+			origin, values = fmt.Sprintf("%s:%d", settingsFile, set.Pos().Line), flagValues(set)
 		default:
 			if _, isChoice := flag.Value.(choice); isChoice {
 				values = []string{flag.DefValue}
@@ -83,7 +84,8 @@ func readSettings() (value.Value, error) {
 
 // checkSetting refuses a value of the wrong shape, and keeps a checkout's own file from reaching outside it.
 func checkSetting(name string, v value.Value) error {
-	if v.Kind() == value.KindNull || slices.ContainsFunc(slices.Collect(v.Values()), func(m value.Value) bool { return !m.IsScalar() }) {
+	nested := slices.ContainsFunc(slices.Collect(v.Values()), func(m value.Value) bool { return !m.IsScalar() })
+	if v.Kind() == value.KindNull || nested {
 		return mistake(v, "%s must be text, a list of texts or a map of them", name)
 	}
 	for _, path := range flagValues(v) {

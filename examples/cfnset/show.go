@@ -18,10 +18,11 @@ import (
 
 func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "show {--state DIR [ADDRESS] | FILE}",
-		Short:   "Show a deployed stack, one of its resources in full, or a saved plan",
-		Example: "  cfnset show --state .state\n  cfnset show --state .state Network/Vpc --format json\n  cfnset show update.plan",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "show {--state DIR [ADDRESS] | FILE}",
+		Short: "Show a deployed stack, one of its resources in full, or a saved plan",
+		Example: "  cfnset show --state .state\n  cfnset show --state .state Network/Vpc --format json\n" +
+			"  cfnset show update.plan",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, arg := cmd.Context(), strings.Join(args, "")
 			if info, err := os.Stat(arg); arg != "" && (a.stateAt == "" || err == nil && !info.IsDir()) {
@@ -136,7 +137,8 @@ func (a *app) printStack(s *state.Stack) error {
 		}
 	}
 	for _, err := range []error{
-		a.printTable("Parameters", parameters), a.printTable("Resources", resources), a.printTable("Still to be deleted", deposed),
+		a.printTable("Parameters", parameters), a.printTable("Resources", resources),
+		a.printTable("Still to be deleted", deposed),
 	} {
 		if err != nil {
 			return err

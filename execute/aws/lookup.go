@@ -53,7 +53,8 @@ func (l *lookup) parameter(ctx context.Context, q intrinsic.Query) (value.Value,
 	if q.Detail != "" {
 		name += ":" + q.Detail
 	}
-	out, err := ssm.NewFromConfig(l.near(name)).GetParameter(ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: &secure})
+	out, err := ssm.NewFromConfig(l.near(name)).GetParameter(ctx,
+		&ssm.GetParameterInput{Name: &name, WithDecryption: &secure})
 	switch {
 	case apierr.Is(err, "ParameterNotFound", "ParameterVersionNotFound"), err == nil && out.Parameter == nil:
 		return value.Value{}, preproc.ErrNotFound

@@ -147,7 +147,9 @@ func (d *Deployment) Destroy(ctx context.Context) (*Plan, error) {
 	}
 	all := &Plan{Stacks: doomed}
 	for _, s := range doomed {
-		s.Plan, err = describe.Destroy(ctx, s.prior, d.options(s, func(ctx context.Context, q intrinsic.Query) (value.Value, error) {
+		s.Plan, err = describe.Destroy(ctx, s.prior, d.options(s, func(
+			ctx context.Context, q intrinsic.Query,
+		) (value.Value, error) {
 			return w.ask(ctx, s.place, q, func(root string) bool { return all.Stack(root) != nil })
 		})...)
 		if err != nil {

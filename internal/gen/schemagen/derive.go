@@ -76,7 +76,8 @@ func deriveSecrets(t *schema.Type) {
 		if s == nil || len(at) > maxDepth {
 			return
 		}
-		if s.Kind == schema.ShapeString && secretName.MatchString(at[len(at)-1]) && !slices.Contains(at, "TokenValidityUnits") {
+		if s.Kind == schema.ShapeString && secretName.MatchString(at[len(at)-1]) &&
+			!slices.Contains(at, "TokenValidityUnits") {
 			t.Secret = append(t.Secret, slices.Clone(at))
 		}
 		if s.Kind == schema.ShapeList {

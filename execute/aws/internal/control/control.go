@@ -33,7 +33,9 @@ type Provider struct {
 
 // New returns a provider for the account and region of cfg.
 func New(cfg sdk.Config) *Provider {
-	return &Provider{client: cloudcontrol.NewFromConfig(cfg), registry: cloudformation.NewFromConfig(cfg), table: schema.AWS()}
+	return &Provider{
+		client: cloudcontrol.NewFromConfig(cfg), registry: cloudformation.NewFromConfig(cfg), table: schema.AWS(),
+	}
 }
 
 // Check refuses a type that Cloud Control lacks, and a resource that could never be deleted as its policy asks.

@@ -37,7 +37,9 @@ func (k *kind) patch(req provider.Request, current value.Value) (patch value.Val
 
 // covers reports whether path is one of the paths, or lies below one.
 func covers(paths []value.Path, path value.Path) bool {
-	return slices.ContainsFunc(paths, func(p value.Path) bool { return len(p) <= len(path) && slices.Equal(p, path[:len(p)]) })
+	return slices.ContainsFunc(paths, func(p value.Path) bool {
+		return len(p) <= len(path) && slices.Equal(p, path[:len(p)])
+	})
 }
 
 // hidesWriteOnly reports whether a top-level property is, or holds, a value that is write-only.
