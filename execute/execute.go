@@ -77,7 +77,7 @@ func (c *config) deploy(ctx context.Context, log *journal.Log, plan *describe.Pl
 	case status.Failed():
 		return nil, &StatusError{base.Identity, status, "updated"}
 	}
-	header.Outputs, header.Imports, header.Answers = base.Outputs, base.Imports, base.Answers
+	header.Outputs, header.Imports, header.Answers = base.Outputs, importsUnderWay(base, in.Answers), base.Answers
 	o := newOperation(c, in, base)
 	if err := c.checkSkip(base, state.DeleteFailed); err != nil {
 		return nil, err

@@ -63,6 +63,21 @@ func importsOf(answers []state.Answer) (names []string) {
 	return names
 }
 
+// importsUnderWay returns what a root stack imports while it is deployed, and if that fails with no rollback: what it
+// did before, and what the plan reads from outside the hierarchy.
+func importsUnderWay(base *state.Stack, planned []state.Answer) []string {
+	names, own := slices.Clone(base.Imports), slices.Collect(base.Stacks())
+	for _, name := range importsOf(planned) {
+		if !slices.Contains(names, name) && !slices.ContainsFunc(own, func(s *state.Stack) bool {
+			_, has := exported(s.Outputs, name)
+			return has
+		}) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // strangers asks which stacks outside the hierarchy export or import a name.
 func (o *operation) strangers(ctx context.Context, world preproc.Lookup, kind intrinsic.QueryKind,
 	name value.Value,

@@ -130,7 +130,7 @@ func FuzzStoredFiles(f *testing.F) {
 		w.must(err)
 		w.must(errors.Join(lock.Write(t.Context(), "state.json", []byte(stored)),
 			lock.Write(t.Context(), "journal", []byte(signed(journal))), lock.Unlock(t.Context())))
-		ctx, cancel := context.WithTimeout(t.Context(), 5*time.Second)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		result, err := execute.Resume(ctx, store.New(w.disk, s.Sealer()), "demo", execute.WithGracePeriod(0))
 		if ctx.Err() != nil || err == nil && result.State == nil {

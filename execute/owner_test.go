@@ -196,3 +196,16 @@ func TestAHostedRotationGoesToAProviderAsAWhole(t *testing.T) {
 	w.ends(state.DeleteComplete, w.destruction())
 	w.equal(w.existing(), "")
 }
+
+func TestAStackThatFailedHalfWayHoldsItsImports(t *testing.T) {
+	w := newWorld(t, sim.WithFault(sim.Fault{LogicalID: "Q"}))
+	w.ends(state.CreateComplete, w.plan(other+"\nOutputs: {O: {Value: v, Export: {Name: x}}}"))
+	user := queueNamed("a") + "  T: {Type: AWS::SNS::Topic, Properties: {DisplayName: !ImportValue x}}"
+	failed := w.ends(state.CreateFailed, w.planOf("user", user), execute.WithoutRollback()).State
+	if _, err := w.apply(w.destruction()); !errors.Is(err, execute.ErrExportInUse) {
+		t.Errorf("destroying the exporter: %v", err)
+	}
+	_, err := execute.Rollback(t.Context(), failed, w.options()...)
+	w.must(err)
+	w.ends(state.DeleteComplete, w.destruction())
+}

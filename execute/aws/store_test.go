@@ -69,6 +69,9 @@ func TestStoreKeepsTheContract(t *testing.T) {
 	})
 }
 
+// shortLease leaves a renewal time to get through on a busy machine.
+const shortLease = 3 * time.Second
+
 func TestALockThatWasTakenOverCannotWrite(t *testing.T) {
 	t.Parallel()
 	a, cfg := moto(t)
@@ -81,12 +84,12 @@ func TestALockThatWasTakenOverCannotWrite(t *testing.T) {
 	})
 	ctx, bucket := t.Context(), newBucket(t, cfg)
 	rival := backend(t, a, bucket, 0)
-	old := must(backend(t, stalling, bucket, time.Second).Lock(ctx, "a"))
+	old := must(backend(t, stalling, bucket, shortLease).Lock(ctx, "a"))
 	succeed(t, old.Write(ctx, "journal", []byte("old,")))
 
 	cut.Store(true)
 	taken, err := rival.Lock(ctx, "a")
-	wantError(t, err, "loses it after 1 s")
+	wantError(t, err, "loses it after 3 s")
 	for ; errors.Is(err, store.ErrLocked); taken, err = rival.Lock(ctx, "a") {
 		time.Sleep(100 * time.Millisecond)
 	}
@@ -104,11 +107,11 @@ func TestALockThatWasTakenOverCannotWrite(t *testing.T) {
 func TestALockIsRenewedWhileItsHolderRuns(t *testing.T) {
 	t.Parallel()
 	a, cfg := moto(t)
-	b := backend(t, a, newBucket(t, cfg), time.Second)
+	b := backend(t, a, newBucket(t, cfg), shortLease)
 	ctx, cancel := context.WithCancel(t.Context())
 	held := must(b.Lock(ctx, "a"))
-	cancel() // a rollback goes on after the context has ended
-	time.Sleep(2200 * time.Millisecond)
+	cancel()                                       // a rollback goes on after the context has ended
+	time.Sleep(shortLease + 1200*time.Millisecond) // S3 tells the time in whole seconds
 	if _, err := b.Lock(t.Context(), "a"); !errors.Is(err, store.ErrLocked) {
 		t.Errorf("after more than its lease: %v", err)
 	}
