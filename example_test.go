@@ -37,7 +37,7 @@ func Example() {
 	// update LedgerAddress
 	// update Orders
 	// add Receipts
-	// data-loss Ledger after.yaml:18:3
+	// data-loss Ledger after.yaml:24:7
 }
 
 // Deploy a stack on simulated providers, and then update it.
