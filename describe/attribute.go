@@ -179,11 +179,5 @@ func member(v value.Value, key string) value.Value {
 	if !ok {
 		return value.Apply(value.Call{Func: "Member", Args: []value.Value{value.String(key), v}})
 	}
-	for i := range choice.Cases {
-		choice.Cases[i].Value = member(choice.Cases[i].Value, key)
-	}
-	if choice.Default != nil {
-		*choice.Default = member(*choice.Default, key)
-	}
-	return value.Choose(choice)
+	return choice.Map(func(outcome value.Value) value.Value { return member(outcome, key) })
 }

@@ -175,6 +175,8 @@ func (p *planner) awaitsInput() bool {
 // was stored can be given its evaluators again.
 func (s *Stack) Resolvers() (before, after preproc.Resolver) {
 	old := &side{planner: &planner{}, recorded: map[string]*state.Resource{}}
+	old.stored, old.secret = s.Prior, preproc.NoEcho(s.Template)
+	old.newlySecret.note(old)
 	if s.Address != "" {
 		old.prefix = s.Address + "/"
 	}

@@ -72,17 +72,15 @@ func byName(name value.Value, read func(string) (value.Value, error)) (value.Val
 	return v, err
 }
 
-// mapChoice returns c with f applied to each outcome.
+// mapChoice is Choice.Map for a function that can fail. It stops at the first error.
 func mapChoice(c value.Choice, f func(value.Value) (value.Value, error)) (_ value.Value, err error) {
-	for i := range c.Cases {
-		if c.Cases[i].Value, err = f(c.Cases[i].Value); err != nil {
-			return value.Value{}, err
+	mapped := c.Map(func(outcome value.Value) value.Value {
+		if err == nil {
+			outcome, err = f(outcome)
 		}
-	}
-	if c.Default != nil {
-		*c.Default, err = f(*c.Default)
-	}
-	return value.Choose(c), err
+		return outcome
+	})
+	return mapped, err
 }
 
 var findInMap = &Func{

@@ -36,7 +36,7 @@ func (e *Evaluator) Parameters() []Parameter { return slices.Clone(e.parameters)
 func NoEcho(t *template.Template) []string {
 	var names []string
 	for name, declaration := range t.Section("Parameters").Fields() {
-		if strings.EqualFold(declaration.Get("NoEcho").Text(), "true") {
+		if template.IsNoEcho(declaration) {
 			names = append(names, name)
 		}
 	}
@@ -109,20 +109,14 @@ func (f *frame) bind(name string, declaration value.Value, secret bool) Paramete
 
 // orDefault returns a choice that a parent stack passes down, with the default where it passes nothing.
 func orDefault(c value.Choice, fallback value.Value) value.Value {
-	fill := func(v *value.Value) {
-		if inner, ok := v.Choice(); ok {
-			*v = orDefault(inner, fallback)
-		} else if !v.Exists() {
-			*v = fallback
+	return c.Map(func(outcome value.Value) value.Value {
+		if inner, ok := outcome.Choice(); ok {
+			return orDefault(inner, fallback)
+		} else if !outcome.Exists() {
+			return fallback
 		}
-	}
-	for i := range c.Cases {
-		fill(&c.Cases[i].Value)
-	}
-	if c.Default != nil {
-		fill(c.Default)
-	}
-	return value.Choose(c)
+		return outcome
+	})
 }
 
 // asInput returns v as the string that AWS would be given.

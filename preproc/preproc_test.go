@@ -56,6 +56,7 @@ func TestParameters(t *testing.T) {
 		{`Type: String, AllowedPattern: '(?!xn--)[\p{Alnum}-]+'`, "xn--a", `! must match`},
 		{`Type: String, AllowedPattern: '\p{Lower}+'`, "abc", `abc`},
 		{`Type: String, NoEcho: true`, "hunter2", `****`},
+		{`Type: String, NoEcho: "Yes"`, "hunter2", `****`},
 		{`Type: String, NoEcho: true, MinLength: 9`, "hunter2", `! the value "****"`},
 		{`Type: "AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>", AllowedPattern: /.*`, "/ami", `ami-2`},
 		{`Type: "AWS::SSM::Parameter::Value<List<String>>"`, "/list", `["a", "b"]`},

@@ -118,10 +118,14 @@ func repeatedKey(m value.Field) *Diagnostic {
 // secretKeys are the keys of a NoEcho parameter that give its value away.
 var secretKeys = [...]string{"Default", "AllowedValues"}
 
+// IsNoEcho reports whether a parameter's declaration asks for its value to be hidden. Any spelling of true counts,
+// since hiding too much does no harm.
+func IsNoEcho(declaration value.Value) bool { return meansTrue(declaration.Get("NoEcho").Text()) }
+
 func markSecrets(root value.Value) value.Value {
 	declared := root.Get("Parameters")
 	marked := declared.Rewrite(func(_ string, parameter value.Value) value.Value {
-		if !meansTrue(parameter.Get("NoEcho").Text()) {
+		if !IsNoEcho(parameter) {
 			return parameter
 		}
 		for _, key := range secretKeys {

@@ -92,6 +92,18 @@ func (c *Choice) outcomes() []Value {
 	return all
 }
 
+// Map returns the value that c picks once f is applied to each of its outcomes.
+func (c Choice) Map(f func(outcome Value) Value) Value {
+	c.Cases = slices.Clone(c.Cases)
+	for i := range c.Cases {
+		c.Cases[i].Value = f(c.Cases[i].Value)
+	}
+	if c.Default != nil {
+		c.Default = new(f(*c.Default))
+	}
+	return Choose(c)
+}
+
 // newUnknown returns the value of t, with the marks and causes of its operands.
 func newUnknown(t term) Value {
 	all := &struct {

@@ -3,7 +3,7 @@
 // [Tree] writes the unevaluated differences of two templates.
 //
 // Text that comes from a template cannot act as markup or as a terminal's control codes, and secrets are masked
-// unless [WithSecrets] is given.
+// unless [WithReveal] is given.
 package render
 
 import "github.com/cfnset/cfnset/changeset/value"
@@ -56,8 +56,8 @@ func WithWidth(columns int) Option {
 	}
 }
 
-// WithSecrets shows secret values in the clear. The messages of warnings and assumptions stay masked.
-func WithSecrets(reveal bool) Option { return func(o *options) { o.reveal = reveal } }
+// WithReveal shows secret values in the clear. The messages of warnings and assumptions stay masked.
+func WithReveal(reveal bool) Option { return func(o *options) { o.reveal = reveal } }
 
 // WithDetail tells more or less than [Normal].
 func WithDetail(d Detail) Option { return func(o *options) { o.detail = d } }

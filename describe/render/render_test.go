@@ -132,7 +132,7 @@ func TestSecrets(t *testing.T) {
 			}
 		}
 		if name != "mmd" {
-			wantAll(t, r.of(t, plan, render.WithSecrets(true)), "hunter2-new", "hunter2-other")
+			wantAll(t, r.of(t, plan, render.WithReveal(true)), "hunter2-new", "hunter2-other")
 		}
 	}
 }

@@ -74,7 +74,7 @@ func (a *app) printJSON(data any) error {
 func (a *app) renderOptions() []render.Option {
 	columns := width(a.stdout)
 	opts := []render.Option{
-		render.WithColor(a.colored(columns > 0)), render.WithWidth(columns), render.WithSecrets(a.reveal),
+		render.WithColor(a.colored(columns > 0)), render.WithWidth(columns), render.WithReveal(a.reveal),
 	}
 	if a.verbose {
 		opts = append(opts, render.WithDetail(render.Full))

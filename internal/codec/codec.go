@@ -119,7 +119,7 @@ func envelopeOf(v value.Value) (jsontext.Value, bool) {
 func hideDefaults(t *template.Template) value.Value {
 	declared := t.Section("Parameters")
 	hidden := declared.Rewrite(func(_ string, p value.Value) value.Value {
-		if given := p.Get("Default"); strings.EqualFold(p.Get("NoEcho").Text(), "true") && given.Text() != "" {
+		if given := p.Get("Default"); template.IsNoEcho(p) && given.Text() != "" {
 			return p.With("Default", given.Secret())
 		}
 		return p

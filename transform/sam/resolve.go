@@ -3,6 +3,7 @@ package sam
 import (
 	"strings"
 
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
@@ -18,7 +19,7 @@ func (x *expander) parameter(name string) node {
 	if !given && (x.cfg.Strict || !strings.HasPrefix(declared.Get("Type").Text(), "AWS::SSM::Parameter::Value")) {
 		v = declared.Get("Default")
 	}
-	if strings.EqualFold(declared.Get("NoEcho").Text(), "true") {
+	if template.IsNoEcho(declared) {
 		v = v.Secret()
 	}
 	switch {
