@@ -28,6 +28,8 @@ type contender struct {
 	run  func(pair) (time.Duration, error)
 }
 
+var period = flag.Duration("time", time.Second, "how long each contender runs on each pair")
+
 func main() {
 	cold := flag.Bool("cold", false, "time whole processes, and not the libraries")
 	flag.Parse()
@@ -77,20 +79,20 @@ func compare(group string, contenders []contender) error {
 	return nil
 }
 
-// measureAll returns each contender's median milliseconds, after a run to warm up.
+// measureAll returns each contender's median milliseconds. The first quarter of the runs only warms up.
 func measureAll(contenders []contender, p pair) ([]float64, error) {
 	var row []float64
 	for _, c := range contenders {
 		runtime.GC() // so that none pays for another's garbage
 		var runs []float64
-		for began := time.Now(); len(runs) < 4 || len(runs) < 40 && time.Since(began) < time.Second; {
+		for began := time.Now(); len(runs) < 4 || time.Since(began) < *period; {
 			took, err := c.run(p)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
 			runs = append(runs, took.Seconds()*1000)
 		}
-		row = append(row, median(runs[1:]))
+		row = append(row, median(runs[len(runs)/4:]))
 	}
 	return row, nil
 }

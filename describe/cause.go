@@ -26,7 +26,7 @@ func (e entry) explain(path value.Path, carried []value.Cause) []value.Cause {
 		}
 	}
 	switch {
-	case len(carried) == 0 && identical(e.before, e.after):
+	case len(carried) == 0 && value.Identical(e.before, e.after):
 		return []value.Cause{{Kind: value.CauseLookup, Name: "what it reads", Pos: pos}}
 	case len(carried) == 0 || edited(e.before, e.after):
 		return append([]value.Cause{{Kind: value.CauseEdit, Name: path.String(), Pos: pos}}, carried...)

@@ -111,7 +111,7 @@ func (m *meter) text(subject string, v value.Value, most int) {
 func weigh(v value.Value, references map[string]bool) int {
 	text := v.Text()
 	size := len(text)
-	for found := true; found; {
+	for found := v.Holds(value.References); found; {
 		var reference string
 		if _, text, found = strings.Cut(text, "{{resolve:"); found {
 			reference, text, _ = strings.Cut(text, "}}")

@@ -165,7 +165,12 @@ func (s *side) evaluate(resolver preproc.ResolverFunc, previous *preproc.Evaluat
 }
 
 // old returns the evaluator of a before side.
-func (s *side) old() *preproc.Evaluator { return s.evaluate(s.attribute, nil) }
+func (s *side) old() *preproc.Evaluator {
+	if s != nil && s.eval != nil {
+		return s.eval // without making the resolver again
+	}
+	return s.evaluate(s.attribute, nil)
+}
 
 // ids returns the logical ids that a before side may have.
 func (s *side) ids() []string {

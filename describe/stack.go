@@ -133,7 +133,7 @@ func (s *stackPlanner) visit(after *preproc.Resource) {
 
 // untouched reports whether the before side would evaluate to the very same resource.
 func (s *stackPlanner) untouched(after *preproc.Resource) bool {
-	if !s.calm || !identical(s.old.written(after.LogicalID), after.Source) {
+	if !s.calm || !value.Identical(s.old.written(after.LogicalID), after.Source) {
 		return false
 	}
 	for _, id := range after.Dependencies {
@@ -142,23 +142,6 @@ func (s *stackPlanner) untouched(after *preproc.Resource) bool {
 		}
 	}
 	return true
-}
-
-// identical is stricter than value.Equal, since Fn::ToJsonString shows the order of keys and the kinds of scalars.
-func identical(a, b value.Value) bool {
-	if a.Kind() != b.Kind() || a.Len() != b.Len() || a.Text() != b.Text() {
-		return false
-	}
-	for i := range a.Len() {
-		x, y := a.Field(i), b.Field(i)
-		if a.Kind() == value.KindList {
-			x.Value, y.Value = a.Index(i), b.Index(i)
-		}
-		if x.Key != y.Key || !identical(x.Value, y.Value) {
-			return false
-		}
-	}
-	return a.Kind() != value.KindUnknown || value.Equal(a, b)
 }
 
 func (s *stackPlanner) planRemovals() {

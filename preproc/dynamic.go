@@ -50,7 +50,9 @@ type reporter func(err error, text value.Value)
 
 // replaceReferences replaces each dynamic reference in v by resolve's answer, and keeps it if that is absent.
 func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value, error), report reporter) value.Value {
-	if v.Len() > 0 {
+	if !v.Holds(value.References) {
+		return v
+	} else if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
 	}
 	hasReference := func(part value.Value) bool { return strings.Contains(part.Text(), referenceStart) }

@@ -56,7 +56,7 @@ func (f *frame) enter(section, name string, root value.Value) {
 }
 
 func (f *frame) Eval(expr value.Value) value.Value {
-	if expr.Len() == 0 {
+	if !expr.Holds(value.Calls) && !f.logical { // where {Condition: X} is a call too
 		return expr
 	}
 	if call := expr.Field(0); expr.Len() == 1 && f.isFunction(call.Key) {

@@ -129,7 +129,7 @@ func hasEmbedded(v value.Value) bool {
 		} else if v.Kind() == value.KindList {
 			member.Value = v.Index(i)
 		}
-		if member.Value.Len() > 0 && hasEmbedded(member.Value) {
+		if member.Value.Holds(value.Transforms) && hasEmbedded(member.Value) {
 			return true
 		}
 	}

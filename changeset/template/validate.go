@@ -217,6 +217,9 @@ func (c *checker) needs(v value.Value, subject, transform string) {
 
 // leftovers reports the nulls within v, and the functions that only a missing transform has.
 func (c *checker) leftovers(v value.Value) {
+	if !v.Holds(value.Nulls | value.Transforms) {
+		return
+	}
 	switch v.Kind() {
 	case value.KindNull:
 		if !c.serverless { // which drops many

@@ -15,7 +15,7 @@ import (
 )
 
 // pieceBytes is small enough to share the work out evenly, and to let each piece's nodes die young.
-const pieceBytes = 8 << 10
+const pieceBytes = 4 << 10
 
 var (
 	newline       = []byte("\n")

@@ -41,7 +41,7 @@ func (v Value) Because(causes ...Cause) Value {
 
 // WithoutCauses returns v with no causes on it or on its members.
 func (v Value) WithoutCauses() Value {
-	if !v.has(hasCauses) {
+	if !v.Holds(hasCauses) {
 		return v
 	}
 	n := v.Rewrite(func(_ string, m Value) Value { return m.WithoutCauses() }).edit()
@@ -52,7 +52,7 @@ func (v Value) WithoutCauses() Value {
 
 // Causes returns the causes of v itself. The caller must not change them.
 func (v Value) Causes() []Cause {
-	if !v.has(hasCauses) || v.n.rare == nil {
+	if !v.Holds(hasCauses) || v.n.rare == nil {
 		return nil
 	}
 	return v.n.rare.causes
@@ -62,11 +62,11 @@ func (v Value) Causes() []Cause {
 func (v Value) AllCauses() []Cause { return mergeCauses(nil, v.appendCauses(nil)) }
 
 func (v Value) appendCauses(all []Cause) []Cause {
-	if !v.has(hasCauses) {
+	if !v.Holds(hasCauses) {
 		return all
 	}
 	all = append(all, v.Causes()...)
-	for _, m := range v.n.members {
+	for _, m := range v.n.members() {
 		all = m.Value.appendCauses(all)
 	}
 	if v.n.rare != nil {

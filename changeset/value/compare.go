@@ -24,6 +24,25 @@ func Equal(a, b Value) bool {
 // Equal reports whether v and w are [Equal]. go-cmp finds it by itself.
 func (v Value) Equal(w Value) bool { return Equal(v, w) }
 
+// Identical is stricter than [Equal]: the order of keys and the kinds of scalars count too, as they do in JSON text.
+func Identical(a, b Value) bool {
+	switch {
+	case a.n == b.n || !a.Exists() && !b.Exists():
+		return true
+	case a.Kind() != b.Kind() || a.n.size != b.n.size:
+		return false
+	case a.n.kind == KindUnknown:
+		return Equal(a, b)
+	}
+	others := b.n.members()
+	for i, m := range a.n.members() {
+		if m.Key != others[i].Key || !Identical(m.Value, others[i].Value) {
+			return false
+		}
+	}
+	return a.n.text() == b.n.text()
+}
+
 // Compare tells whether a deployed value and its successor will be the same, by the rules of [Equal]. Unknowns
 // compare by identity. The order matters in one way: a choice that only gains cases is the same, since what is
 // deployed took one of the old ones.
@@ -50,7 +69,7 @@ func (c *comparer) values(a, b Value) Likeness {
 	case ka != kb:
 		return Differs
 	case ka == KindList:
-		return c.lists(a.n.members, b.n.members)
+		return c.lists(a.n.members(), b.n.members())
 	case ka == KindMap:
 		return c.maps(a, b)
 	}
@@ -78,7 +97,7 @@ func (c *comparer) lists(a, b []Field) Likeness {
 
 func countOptional(items []Field) (n int) {
 	for _, item := range items {
-		if item.Value.has(mayBeAbsent) {
+		if item.Value.Holds(mayBeAbsent) {
 			n++
 		}
 	}
@@ -87,10 +106,10 @@ func countOptional(items []Field) (n int) {
 
 func (c *comparer) maps(a, b Value) Likeness {
 	result, matched := Same, 0
-	for i, f := range a.n.members {
+	for i, f := range a.n.members() {
 		var other Value
-		if i < len(b.n.members) && b.n.members[i].Key == f.Key {
-			other = b.n.members[i].Value
+		if i < len(b.n.members()) && b.n.members()[i].Key == f.Key {
+			other = b.n.members()[i].Value
 		} else {
 			other = b.Get(f.Key)
 		}
@@ -101,8 +120,8 @@ func (c *comparer) maps(a, b Value) Likeness {
 			return Differs
 		}
 	}
-	if matched < len(b.n.members) {
-		for _, f := range b.n.members {
+	if matched < len(b.n.members()) {
+		for _, f := range b.n.members() {
 			if a.n.find(f.Key) < 0 {
 				result = max(result, c.values(Value{}, f.Value))
 			}

@@ -46,23 +46,24 @@ func (n *node) fill(members []Field) Value {
 
 // adopt is fill for members whose keys are known to be distinct.
 func (n *node) adopt(members []Field) Value {
-	n.members = members[:0]
+	kept := members[:0]
 	for _, m := range members {
 		if m.Value.n != nil {
 			n.flags |= m.Value.n.flags & inherited
 		}
 		switch {
 		case m.Value.Exists():
-			n.members = append(n.members, m)
-		case m.Value.has(hasCauses) && n.kind == KindMap:
+			kept, n.flags = append(kept, m), n.flags|traitsOfKey(m.Key)
+		case m.Value.Holds(hasCauses) && n.kind == KindMap:
 			n.needRare().dropped = append(n.needRare().dropped, m)
-		case m.Value.has(hasCauses):
+		case m.Value.Holds(hasCauses):
 			n.needRare().causes = mergeCauses(n.needRare().causes, m.Value.Causes())
 		}
 	}
-	if n.kind == KindMap && len(n.members) >= indexFrom && len(n.needRare().index) != len(n.members) {
-		n.dropRepeats(n.members) // for its index
+	if n.kind == KindMap && len(kept) >= indexFrom && len(n.needRare().index) != len(kept) {
+		n.dropRepeats(kept) // for its index
 	}
+	n.setMembers(kept)
 	return Value{n}
 }
 
@@ -79,32 +80,35 @@ func (n *node) dropRepeats(fields []Field) []Field {
 	if many {
 		n.needRare().index = make(map[string]int, len(fields))
 	}
-	n.members = fields[:0]
+	kept := fields[:0]
 	for _, f := range fields {
-		if i := n.find(f.Key); i >= 0 {
-			n.members[i] = f
+		if i := n.search(kept, f.Key); i >= 0 {
+			kept[i] = f
 			continue
 		}
 		if many {
-			n.rare.index[f.Key] = len(n.members)
+			n.rare.index[f.Key] = len(kept)
 		}
-		n.members = append(n.members, f)
+		kept = append(kept, f)
 	}
-	if many && slices.ContainsFunc(n.members, func(f Field) bool { return !f.Value.Exists() }) {
+	if many && slices.ContainsFunc(kept, func(f Field) bool { return !f.Value.Exists() }) {
 		n.rare.index = nil // the places are about to shift
 	}
-	return n.members
+	return kept
 }
 
-func (n *node) find(key string) int {
+func (n *node) find(key string) int { return n.search(n.members(), key) }
+
+// search returns the place of key among n's fields, or -1.
+func (n *node) search(fields []Field, key string) int {
 	if n.rare != nil && n.rare.index != nil {
 		if i, ok := n.rare.index[key]; ok {
 			return i
 		}
 		return -1
 	}
-	for i := range n.members {
-		if n.members[i].Key == key {
+	for i := range fields {
+		if fields[i].Key == key {
 			return i
 		}
 	}
@@ -115,15 +119,15 @@ func (v Value) members(k Kind) []Field {
 	if v.Kind() != k {
 		return nil
 	}
-	return v.n.members
+	return v.n.members()
 }
 
 // Len returns the number of a list's items or a map's fields.
 func (v Value) Len() int {
-	if v.n == nil {
+	if v.n == nil || !v.n.isContainer() {
 		return 0
 	}
-	return len(v.n.members)
+	return int(v.n.size)
 }
 
 // Index returns a list's item, or absent.
@@ -148,7 +152,7 @@ func (v Value) Get(key string) Value {
 		return Value{}
 	}
 	if i := v.n.find(key); i >= 0 {
-		return v.n.members[i].Value
+		return v.n.members()[i].Value
 	}
 	if v.n.rare != nil {
 		for _, f := range v.n.rare.dropped {
@@ -197,7 +201,7 @@ func (v Value) Keys() iter.Seq[string] {
 func (v Value) Values() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for i := range v.Len() {
-			if !yield(v.n.members[i].Value) {
+			if !yield(v.n.members()[i].Value) {
 				return
 			}
 		}
@@ -219,10 +223,10 @@ func (v Value) With(key string, member Value) Value {
 func (v Value) Rewrite(f func(key string, member Value) Value) Value {
 	var members []Field
 	for i := range v.Len() {
-		m := v.n.members[i]
+		m := v.n.members()[i]
 		answer := f(m.Key, m.Value)
 		if answer != m.Value && members == nil {
-			members = slices.Clone(v.n.members)
+			members = slices.Clone(v.n.members())
 		}
 		if members != nil {
 			members[i].Value = answer
@@ -241,8 +245,8 @@ func (v Value) emptied(k Kind) *node {
 		return n
 	}
 	n.source, n.line, n.column = v.n.source, v.n.line, v.n.column
-	if v.has(isSecret) {
-		n.flags, n.rare = isSecret|hasSecret, new(rare)
+	if v.Holds(isSecret) {
+		n.flags = isSecret | hasSecret
 	}
 	if causes := v.Causes(); causes != nil {
 		n.flags |= hasCauses

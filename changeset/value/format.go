@@ -60,9 +60,9 @@ func (p *printer) value(v Value) {
 	case k == KindString:
 		p.WriteString(strconv.Quote(v.Text()))
 	case k == KindList:
-		p.members("[", v.n.members, false, "]")
+		p.members("[", v.n.members(), false, "]")
 	case k == KindMap:
-		p.members("{", v.n.members, true, "}")
+		p.members("{", v.n.members(), true, "}")
 	case k == KindUnknown:
 		p.unknown(v.term())
 	default:

@@ -24,7 +24,7 @@ func (v Value) AppendJSON(b []byte) []byte {
 			brackets = "{}"
 		}
 		b = append(b, brackets[0])
-		for i, m := range v.n.members {
+		for i, m := range v.n.members() {
 			if i > 0 {
 				b = append(b, ',')
 			}

@@ -23,12 +23,12 @@ type jsonReader struct {
 	pending []Field // the members of the containers that are open
 	count   int
 
-	scanned, line, lineStart int
+	line, lineStart, lineEnd int
 }
 
 func newJSONReader(data []byte, source *Source, repeated func(Field)) *jsonReader {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	return &jsonReader{dec: dec, text: data, source: source, repeated: repeated, line: 1}
+	return &jsonReader{dec: dec, text: data, source: source, repeated: repeated}
 }
 
 // slab returns how many nodes or fields to allocate at once: few for a short text.
@@ -45,15 +45,12 @@ func (r *jsonReader) newNode(length int) *node {
 		return n
 	}
 	start := int(r.dec.InputOffset()) - length
-	for {
-		i := bytes.IndexByte(r.text[r.scanned:start], '\n')
-		if i < 0 {
-			break
+	for r.lineEnd <= start {
+		r.line, r.lineStart, r.lineEnd = r.line+1, r.lineEnd, len(r.text)
+		if i := bytes.IndexByte(r.text[r.lineStart:], '\n'); i >= 0 {
+			r.lineEnd = r.lineStart + i + 1
 		}
-		r.scanned += i + 1
-		r.line, r.lineStart = r.line+1, r.scanned
 	}
-	r.scanned = start + length
 	n.source, n.line, n.column = r.source, int32(r.line), int32(start-r.lineStart+1)
 	return n
 }
@@ -96,17 +93,17 @@ func (r *jsonReader) value(depth int, n *node) (Value, error) {
 	if n == nil {
 		n = r.newNode(length)
 	}
-	switch n.text = text; token {
+	switch token {
 	case '"':
 		n.kind = KindString
 	case '0':
 		n.kind = KindNumber
 	case 'n':
-		n.kind, n.text = KindNull, ""
+		n.kind, n.flags, text = KindNull, Nulls, ""
 	default:
 		n.kind = KindBool
 	}
-	return Value{n}, nil
+	return n.setText(text), nil
 }
 
 func (r *jsonReader) container(open jsontext.Kind, depth int, n *node) (Value, error) {
@@ -153,12 +150,9 @@ func (r *jsonReader) close(n *node, members []Field) {
 	if len(members) > len(r.fields) {
 		r.fields = make([]Field, max(len(members), r.slab()))
 	}
-	n.members, r.fields = r.fields[:len(members):len(members)], r.fields[len(members):]
-	copy(n.members, members)
-	if n.kind != KindMap || len(members) < 2 {
-		return
-	}
-	if len(n.dropRepeats(n.members)) == len(members) || r.repeated == nil {
+	own := r.fields[:copy(r.fields, members)]
+	r.fields = r.fields[len(own):]
+	if n.fill(own).Len() == len(members) || r.repeated == nil {
 		return
 	}
 	seen := map[string]bool{}

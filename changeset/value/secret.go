@@ -4,10 +4,10 @@ package value
 const Mask = "****"
 
 // IsSecret reports whether v as a whole is marked secret.
-func (v Value) IsSecret() bool { return v.has(isSecret) }
+func (v Value) IsSecret() bool { return v.Holds(isSecret) }
 
 // HasSecret reports whether v or anything within it is marked secret.
-func (v Value) HasSecret() bool { return v.has(hasSecret) }
+func (v Value) HasSecret() bool { return v.Holds(hasSecret) }
 
 // Secret returns v with the secret mark on it and on everything within it.
 func (v Value) Secret() Value {
@@ -16,7 +16,6 @@ func (v Value) Secret() Value {
 	}
 	n := v.Rewrite(func(_ string, m Value) Value { return m.Secret() }).edit()
 	n.flags |= isSecret | hasSecret
-	n.rare.secret, n.text = n.text, ""
 	return Value{n}
 }
 
@@ -27,8 +26,7 @@ func (v Value) Reveal() Value {
 	}
 	n := v.Rewrite(func(_ string, m Value) Value { return m.Reveal() }).edit()
 	n.flags &^= isSecret | hasSecret
-	n.text, n.rare.secret = v.Text(), ""
-	for _, m := range n.members {
+	for _, m := range n.members() {
 		n.flags |= m.Value.n.flags & hasSecret // an unknown keeps its mark
 	}
 	return Value{n}

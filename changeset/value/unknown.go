@@ -115,8 +115,8 @@ func newUnknown(t term) Value {
 	all.rare, all.own.term, all.t.last = &all.own, &all.t, &all.last
 	var causes []Cause
 	for _, operand := range t.operands() {
-		if operand.HasSecret() {
-			all.flags |= hasSecret
+		if operand.n != nil {
+			all.flags |= operand.n.flags & (hasSecret | References)
 		}
 		causes = operand.appendCauses(causes)
 	}
@@ -214,7 +214,7 @@ func Concat(parts ...Value) Value {
 }
 
 // Known reports whether v holds no unknown at any depth.
-func (v Value) Known() bool { return !v.has(hasUnknown) }
+func (v Value) Known() bool { return !v.Holds(hasUnknown) }
 
 // Type returns v's kind, or for an unknown the kind that it will have: KindAbsent if that is unknown too.
 func (v Value) Type() Kind {
@@ -225,7 +225,7 @@ func (v Value) Type() Kind {
 }
 
 // MayBeAbsent reports whether v is absent, or is an unknown that may turn out so.
-func (v Value) MayBeAbsent() bool { return !v.Exists() || v.has(mayBeAbsent) }
+func (v Value) MayBeAbsent() bool { return !v.Exists() || v.Holds(mayBeAbsent) }
 
 // Origin returns the origin of a value made by [Unknown].
 func (v Value) Origin() (Origin, bool) {

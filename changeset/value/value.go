@@ -43,67 +43,17 @@ func (k Kind) String() string {
 // == holds only for copies of one Value.
 type Value struct{ n *node }
 
-type flags uint8
-
-const (
-	isSecret flags = 1 << iota
-	hasSecret
-	hasUnknown
-	hasCauses
-	mayBeAbsent
-
-	// inherited are the flags that a container takes from its members.
-	inherited = hasSecret | hasUnknown | hasCauses
-)
-
-type node struct {
-	kind         Kind
-	flags        flags
-	line, column int32
-	source       *Source
-	text         string
-	members      []Field // a list's have no keys
-	rare         *rare
-}
-
-// rare is what few nodes have.
-type rare struct {
-	secret  string // behind a second pointer, which fmt never follows, whatever the verb
-	index   map[string]int
-	term    *term
-	causes  []Cause
-	dropped []Field // absent members that know why they are absent
-}
-
-// edit returns a private copy of v's node, rare part included, for the caller to change.
-func (v Value) edit() *node {
-	var both struct {
-		node
-		own rare
-	}
-	if v.n != nil {
-		both.node = *v.n
-		if v.n.rare != nil {
-			both.own = *v.n.rare
-		}
-	}
-	both.rare = &both.own
-	return &both.node
-}
-
-func (v Value) has(f flags) bool { return v.n != nil && v.n.flags&f != 0 }
-
 // Null returns the null value.
-func Null() Value { return Value{&node{kind: KindNull}} }
+func Null() Value { return Value{&node{kind: KindNull, flags: Nulls}} }
 
 // Bool returns a boolean.
-func Bool(b bool) Value { return Value{&node{kind: KindBool, text: strconv.FormatBool(b)}} }
+func Bool(b bool) Value { return (&node{kind: KindBool}).setText(strconv.FormatBool(b)) }
 
 // String returns a string.
-func String(s string) Value { return Value{&node{kind: KindString, text: s}} }
+func String(s string) Value { return (&node{kind: KindString}).setText(s) }
 
 // Number returns a number that keeps the given spelling: 1.10 stays 1.10.
-func Number(spelling string) Value { return Value{&node{kind: KindNumber, text: spelling}} }
+func Number(spelling string) Value { return (&node{kind: KindNumber}).setText(spelling) }
 
 // Int returns the number n.
 func Int[T constraints.Integer](n T) Value {
@@ -134,13 +84,10 @@ func (v Value) IsScalar() bool { k := v.Kind(); return k >= KindBool && k <= Kin
 
 // Text returns a scalar's text, even a secret one, and "" for anything else. Use String for what people will read.
 func (v Value) Text() string {
-	switch {
-	case v.n == nil:
+	if v.n == nil {
 		return ""
-	case v.n.flags&isSecret != 0:
-		return v.n.rare.secret
 	}
-	return v.n.text
+	return v.n.text()
 }
 
 // Bool reads a boolean, or the string "true" or "false".
