@@ -30,11 +30,19 @@ const read = files => files.map(file => ({ file, data: fs.readFileSync(file) }))
 if (process.argv[2] === '--once') {
   console.log(diff(read(process.argv.slice(3))));
 } else {
-  // Each line asks for one run, and is answered with its nanoseconds.
+  // The requests and answers are those of internal/worker.
   require('readline').createInterface({ input: process.stdin }).on('line', line => {
-    const sides = read(JSON.parse(line));
-    const start = process.hrtime.bigint();
-    diff(sides);
-    console.log(String(process.hrtime.bigint() - start));
+    const { Paths, Period } = JSON.parse(line);
+    const sides = read(Paths), Runs = [], now = process.hrtime.bigint;
+    try {
+      for (const began = now(); Runs.length < 4 || now() - began < Period;) {
+        const start = now();
+        diff(sides);
+        Runs.push(Number(now() - start));
+      }
+      console.log(JSON.stringify({ Runs }));
+    } catch (err) {
+      console.log(JSON.stringify({ Error: String(err) }));
+    }
   });
 }

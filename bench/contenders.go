@@ -1,81 +1,62 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"time"
 
-	"github.com/aws-cloudformation/rain/cft/diff"
-	"github.com/aws-cloudformation/rain/cft/parse"
-
-	"github.com/cfnset/cfnset/changeset/template"
-	"github.com/cfnset/cfnset/describe"
+	"github.com/cfnset/cfnset/bench/internal/worker"
 )
 
-func timed(name string, do func(pair) error) contender {
-	return contender{name, func(p pair) (time.Duration, error) {
-		start := time.Now()
-		err := do(p)
-		return time.Since(start), err
-	}}
+// contender is something to time.
+type contender struct {
+	name string
+	run  func(worker.Request) worker.Answer
 }
 
-// libraries returns contenders that go from bytes to a result within a process that stays up.
-func libraries() (_ []contender, stop func(), _ error) {
-	node := exec.Command("node", "cdk.js")
-	node.Stderr = os.Stderr
-	requests, inErr := node.StdinPipe()
-	answers, outErr := node.StdoutPipe()
-	if err := errors.Join(inErr, outErr, node.Start()); err != nil {
-		return nil, nil, err
+// libraries returns contenders that go from bytes to a result in a process that stays up until this one ends.
+func libraries(bin string) ([]contender, error) {
+	if err := build(bin, ".", "./cfnset", "./rain"); err != nil {
+		return nil, err
 	}
-	cdk := contender{"cdk", func(p pair) (took time.Duration, err error) {
-		if err = json.NewEncoder(requests).Encode(p.paths); err == nil {
-			_, err = fmt.Fscanln(answers, &took)
+	cfnset, cfnsetErr := serve("cfnset", filepath.Join(bin, "cfnset"))
+	rain, rainErr := serve("rain", filepath.Join(bin, "rain"))
+	cdk, cdkErr := serve("cdk", "node", "cdk.js")
+	return []contender{cfnset, rain, cdk}, errors.Join(cfnsetErr, rainErr, cdkErr)
+}
+
+func serve(name, program string, args ...string) (contender, error) {
+	cmd := exec.Command(program, args...)
+	cmd.Stderr = os.Stderr
+	requests, inErr := cmd.StdinPipe()
+	answers, outErr := cmd.StdoutPipe()
+	replies := json.NewDecoder(answers)
+	return contender{name, func(req worker.Request) (a worker.Answer) {
+		if err := errors.Join(json.NewEncoder(requests).Encode(req), replies.Decode(&a)); err != nil {
+			a.Error = err.Error()
 		}
-		return took, err
-	}}
-	stop = func() { _ = errors.Join(requests.Close(), node.Wait()) }
-	return []contender{timed("cfnset", cfnset), timed("rain", rain), cdk}, stop, nil
+		return a
+	}}, errors.Join(inErr, outErr, cmd.Start())
 }
 
-func cfnset(p pair) error {
-	before, beforeErr := template.Parse(p.paths[0], p.data[0])
-	after, afterErr := template.Parse(p.paths[1], p.data[1])
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return err
-	}
-	_, err := describe.Diff(context.Background(), before, after)
-	return err
-}
-
-func rain(p pair) error {
-	before, beforeErr := parse.String(string(p.data[0]))
-	after, afterErr := parse.String(string(p.data[1]))
-	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return err
-	}
-	_ = diff.New(before, after).Mode()
-	return nil
-}
-
-// processes returns contenders that start a process for each pair.
-func processes() (_ []contender, stop func(), _ error) {
-	dir, err := os.MkdirTemp("", "cfnset-bench")
-	if err != nil {
-		return nil, nil, err
-	}
-	command := filepath.Join(dir, "cfnset")
-	if out, err := exec.Command("go", "build", "-C", "..", "-o", command, "./examples/cfnset").CombinedOutput(); err != nil {
-		return nil, nil, fmt.Errorf("%w: %s", err, out)
+// commands returns contenders that start a process for each run.
+func commands(bin string) ([]contender, error) {
+	cold := func(name, program string, args ...string) contender {
+		return contender{name, func(req worker.Request) worker.Answer {
+			return worker.Measure(req, func() error { return exec.Command(program, append(args, req.Paths[:]...)...).Run() })
+		}}
 	}
 	return []contender{
-		timed("cfnset", func(p pair) error { return exec.Command(command, "plan", p.paths[0], p.paths[1]).Run() }),
-		timed("cdk", func(p pair) error { return exec.Command("node", "cdk.js", "--once", p.paths[0], p.paths[1]).Run() }),
-	}, func() { _ = os.RemoveAll(dir) }, nil
+		cold("cfnset", filepath.Join(bin, "cfnset"), "plan"), cold("cdk", "node", "cdk.js", "--once"),
+	}, build(bin, "..", "./examples/cfnset")
+}
+
+func build(bin, module string, packages ...string) error {
+	if out, err := exec.Command("go", append([]string{"build", "-C", module, "-o", bin}, packages...)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
 }
