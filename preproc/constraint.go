@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf16"
@@ -105,7 +106,7 @@ const patternTimeout = time.Second
 
 // matchesWhole matches text against a pattern in Java's syntax.
 func matchesWhole(pattern, text string) (bool, error) {
-	pattern = `\A(?:` + expandJavaClasses(pattern) + `)\z`
+	pattern = `\A(?:` + adapt(pattern, len(text)) + `)\z`
 	// Go's own engine cannot run away, and so needs no clock; only lookarounds and backreferences need the other.
 	if re, err := regexp.Compile(pattern); err == nil {
 		return re.MatchString(text), nil
@@ -131,24 +132,26 @@ func inBubble() bool {
 	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the monotonic reading
 }
 
-var javaClass = regexp.MustCompile(
-	`\\p\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|\\.|[\[\]]`)
+var patternToken = regexp.MustCompile(
+	`\\p\{(Lower|Upper|ASCII|Alpha|Digit|Alnum|Punct|Graph|Print|Blank|Cntrl|XDigit|Space)\}|\\.|[\[\]]|\{\d+,\d+\}`)
 
-// expandJavaClasses rewrites \p{Alnum} and its like as the POSIX classes that they are.
-func expandJavaClasses(pattern string) string {
+// adapt rewrites \p{Alnum} and its like as the POSIX classes that they are. It also drops each upper bound that a text
+// of the given length cannot reach, since Go compiles {1,1000} as a thousand copies.
+func adapt(pattern string, length int) string {
 	inSet := false
-	return javaClass.ReplaceAllStringFunc(pattern, func(token string) string {
-		if len(token) == 1 {
+	return patternToken.ReplaceAllStringFunc(pattern, func(token string) string {
+		name, isClass := strings.CutPrefix(strings.TrimSuffix(token, "}"), `\p{`)
+		least, most, isBound := strings.Cut(name, ",")
+		switch n, _ := strconv.Atoi(most); {
+		case len(token) == 1:
 			inSet = token == "["
+		case isBound && !inSet && n > length:
+			return least + ",}"
+		case isClass && inSet:
+			return "[:" + strings.ToLower(name) + ":]"
+		case isClass:
+			return "[[:" + strings.ToLower(name) + ":]]"
 		}
-		name, ok := strings.CutPrefix(token, `\p{`)
-		if !ok {
-			return token
-		}
-		class := "[:" + strings.ToLower(strings.TrimSuffix(name, "}")) + ":]"
-		if inSet {
-			return class
-		}
-		return "[" + class + "]"
+		return token
 	})
 }

@@ -128,12 +128,17 @@ func (a *app) printStack(s *state.Stack) error {
 	for _, p := range s.Parameters {
 		parameters = append(parameters, []string{p.Name, a.shown(p.Value).String()})
 	}
-	for address, r := range s.All() {
-		resources = append(resources, []string{address, r.Type, a.shown(r.ID()).String()})
-	}
-	for stack := range s.Stacks() {
+	row := func(address string, r *state.Resource) []string { return []string{address, r.Type, a.shown(r.ID()).String()} }
+	addDeposed := func(prefix string, stack *state.Stack) {
 		for _, r := range stack.Deposed {
-			deposed = append(deposed, []string{r.LogicalID, r.Type, a.shown(r.ID()).String()})
+			deposed = append(deposed, row(prefix+r.LogicalID, r))
+		}
+	}
+	addDeposed("", s)
+	for address, r := range s.All() {
+		resources = append(resources, row(address, r))
+		if r.Child != nil {
+			addDeposed(address+"/", r.Child)
 		}
 	}
 	for _, err := range []error{

@@ -75,11 +75,11 @@ func (s *Store) Backend() Backend { return s.backend }
 // Sealer returns what seals the store's secrets, or nil.
 func (s *Store) Sealer() state.Sealer { return s.sealer }
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_.]{0,127}$`)
+var validName = regexp.MustCompile(`^[A-Za-z0-9][-A-Za-z0-9_.]*$`)
 
 // CheckName returns an error that matches [ErrInvalidName] unless a store can hold a stack of that name.
 func CheckName(name string) error {
-	if !validName.MatchString(name) || name == exportsLock {
+	if len(name) > 128 || !validName.MatchString(name) || name == exportsLock {
 		return fmt.Errorf("%w %q: use up to 128 letters, digits and hyphens, starting with a letter", ErrInvalidName, name)
 	}
 	return nil
