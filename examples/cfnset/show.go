@@ -128,7 +128,9 @@ func (a *app) printStack(s *state.Stack) error {
 	for _, p := range s.Parameters {
 		parameters = append(parameters, []string{p.Name, a.shown(p.Value).String()})
 	}
-	row := func(address string, r *state.Resource) []string { return []string{address, r.Type, a.shown(r.ID()).String()} }
+	row := func(address string, r *state.Resource) []string {
+		return []string{address, r.Type, a.shown(r.ID()).String()}
+	}
 	addDeposed := func(prefix string, stack *state.Stack) {
 		for _, r := range stack.Deposed {
 			deposed = append(deposed, row(prefix+r.LogicalID, r))
