@@ -112,7 +112,7 @@ func (o *outline) causeLines(lines []line, indent, depth int, causes []value.Cau
 		}
 		l := newLine(at, prose(cyan, opening+o.phrase(c)))
 		if c.Kind != value.CauseResource { // whose own entry has its place
-			l.spans = append(l.spans, aside(faint, place(c.Pos)))
+			l.spans = append(l.spans, location(place(c.Pos)))
 		}
 		switch {
 		case len(c.Because) == 0:

@@ -157,7 +157,7 @@ func (o *outline) changes(indent int, changes []describe.Change) []line {
 		var at string
 		at, causes[i] = ownEdit(c.Causes)
 		spare := i > 0 && len(causes[i]) == 0 && c.Effect == schema.EffectNone && o.detail < Full
-		p.remarks = append(p.remarks, span{text: at, style: faint, gap: 2, spare: spare})
+		p.remarks = append(p.remarks, span{text: at, style: faint, gap: 2, whole: true, spare: spare})
 		pairs[i] = p
 	}
 	var lines []line

@@ -29,6 +29,7 @@ type span struct {
 	style style
 	gap   int  // spaces before it, unless it starts a row
 	prose bool // it wraps between words; otherwise it is kept whole where that fits
+	whole bool // it is never broken, however long
 	spare bool // it is left out rather than start a row
 }
 
@@ -37,6 +38,9 @@ func prose(s style, text string) span { return span{text: text, style: s, gap: 1
 
 // aside is a remark that stands a little apart.
 func aside(s style, text string) span { return span{text: text, style: s, gap: 2} }
+
+// location is a file and a line, which must stay in one piece to be clicked on.
+func location(at string) span { return span{text: at, style: faint, gap: 2, whole: true} }
 
 // line is what Text and Markdown are both made of. It takes several rows if it is too long.
 type line struct {
@@ -121,6 +125,8 @@ func (p *page) span(s span) {
 		case !p.fresh:
 			p.breakRow()
 			continue
+		case s.whole:
+			head = text
 		case s.prose: // a long word, such as a flag to copy, stays whole
 			head = firstWord(text)
 		case strings.LastIndexAny(head, " .,/:") > len(head)*2/3:

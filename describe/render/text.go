@@ -51,7 +51,7 @@ func (o *outline) warningLines(w notice) []line {
 		s = yellow
 	}
 	lines := []line{
-		marked(2, "!", s, word(bold+";"+s, w.Code), aside(bold, trail(w.Address)), aside(faint, place(w.Pos)),
+		marked(2, "!", s, word(bold+";"+s, w.Code), aside(bold, trail(w.Address)), location(place(w.Pos)),
 			word(faint, w.elsewhere())),
 		marked(4, " ", plain, prose(plain, w.Message)),
 	}

@@ -62,7 +62,7 @@ func (t *treeWriter) section(n changeset.Node) {
 		before, after := t.conceal(entry)
 		present := either(before, after)
 		t.lines = append(t.lines, line{2, changeMarks[change], []span{
-			word(bold, entry.Name()), aside(plain, present.Get("Type").Text()), aside(faint, place(present.Pos())),
+			word(bold, entry.Name()), aside(plain, present.Get("Type").Text()), location(place(present.Pos())),
 		}})
 		if change == changeset.Modified && t.detail > Brief || t.detail >= Full {
 			t.differences(6, entry, nil, before, after)
@@ -134,7 +134,7 @@ func leaves(pairs []pair, n changeset.Node, path value.Path, before, after value
 	if name == "" {
 		name = n.Name()
 	}
-	at := aside(faint, place(either(n.Before(), n.After()).Pos()))
+	at := location(place(either(n.Before(), n.After()).Pos()))
 	return append(pairs, pair{label: name, before: before, after: after, remarks: []span{at}})
 }
 
