@@ -88,6 +88,9 @@ func deployed(s *state.Stack) map[string]value.Value {
 // run gives the cloud its stubs and carries the plan out.
 func (p *Plan) run(opts ...execute.Option) error {
 	s, c := p.stack, p.config
+	if now, ok := c.account.states.Load(p.Root.Name); ok && now != p.from {
+		return fmt.Errorf("stack %s: %w", p.Root.Name, execute.ErrStale)
+	}
 	maps.Copy(s.declared, declarations(p.Plan))
 	errs := p.refusals()
 	for _, stub := range c.stubs {
@@ -96,9 +99,11 @@ func (p *Plan) run(opts ...execute.Option) error {
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	opts = append(opts, execute.WithProviders(p.providers), execute.WithStore(c.account.store), execute.WithLookup(c.world()))
+	opts = append(opts, execute.WithProviders(p.providers), execute.WithLookup(c.world()))
 	result, err := execute.Apply(s.t.Context(), p.Plan, opts...)
-	s.state = result.State
+	if s.state = result.State; s.state != nil {
+		c.account.states.Store(s.state.Name, s.state)
+	}
 	if err == nil && len(result.Failures) > 0 { // those of the clean-up
 		return &execute.Error{Stack: s.state.Name, Status: s.state.Status, Failures: result.Failures}
 	}

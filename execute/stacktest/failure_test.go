@@ -117,3 +117,12 @@ func TestDeploymentsThatFail(t *testing.T) {
 	stacktest.Deploy(t, write(t, topic("x\n      Colour: red")), stacktest.IgnoreWarning(describe.CodeUnknownProperty))
 	fails(t, func(t testing.TB) { stacktest.New(t).Lacks("AWS::S3::Bucket") }, "never deployed")
 }
+
+func TestAPlanIsAppliedOnlyToTheStateThatItWasMadeFrom(t *testing.T) {
+	before, after := write(t, "Resources: {A: {Type: AWS::SQS::Queue}}"), write(t, "Resources: {B: {Type: AWS::SQS::Queue}}")
+	fails(t, func(t testing.TB) {
+		plan := stacktest.Deploy(t, before).Plan(after)
+		plan.Apply()
+		plan.Apply()
+	}, "has changed since")
+}

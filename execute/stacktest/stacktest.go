@@ -12,6 +12,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -38,18 +41,28 @@ type Stack struct {
 	declared map[string]bool
 }
 
-// account is what the stacks of one test share.
+// account is what the stacks of one test share. It has no store, whose encoding would take a third of a test's time.
 type account struct {
 	cloud  *sim.Cloud
-	store  *store.Store
 	stacks atomic.Int64
+	states sync.Map // by stack name, the *state.Stack
+}
+
+// lookup answers for the account's stacks as they now are.
+func (a *account) lookup(where state.Identity) preproc.Lookup {
+	var all []*state.Stack
+	for _, s := range a.states.Range {
+		all = append(all, s.(*state.Stack))
+	}
+	slices.SortFunc(all, func(a, b *state.Stack) int { return strings.Compare(a.Name, b.Name) })
+	return store.LookupAmong(where, all...)
 }
 
 // New returns a stack that is yet to be deployed, for a test of its first plan.
 func New(t testing.TB, opts ...Option) *Stack {
 	s := &Stack{t: t, config: config{}.with(opts), declared: map[string]bool{}}
 	if s.account == nil {
-		s.account = &account{cloud: sim.New(), store: store.Memory()}
+		s.account = &account{cloud: sim.New()}
 	}
 	if n := s.account.stacks.Add(1); n > 1 && s.id.Name == "" {
 		s.id.Name = fmt.Sprintf("%s-%d", preproc.Identify(s.id).Name, n)
@@ -126,6 +139,7 @@ func (s *Stack) plan(path string, opts []Option) (p *Plan, err error) {
 type Plan struct {
 	*describe.Plan
 	stack     *Stack
+	from      *state.Stack // what it was made from
 	config    config
 	template  *template.Template // nil in a deletion
 	files     *files
@@ -135,6 +149,7 @@ type Plan struct {
 // describe makes the plan, from the stack's current state.
 func (p *Plan) describe() (err error) {
 	s, c := p.stack, p.config
+	p.from = s.state
 	if p.providers, err = c.account.cloud.Registry().With(c.routes...); err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ import (
 func (c config) world() preproc.Lookup {
 	return preproc.Lookups{
 		preproc.Account{Exports: c.exports, SSM: c.ssm, Secrets: c.secrets, Complete: true},
-		c.account.store.Lookup(c.id),
+		c.account.lookup(c.id),
 		preproc.LookupFunc(placeholder),
 	}
 }

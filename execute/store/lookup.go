@@ -26,6 +26,12 @@ func (s *Store) Lookup(where state.Identity) preproc.Lookup {
 	return &lookup{list: s.allHeaders, where: preproc.Identify(where)}
 }
 
+// LookupAmong is [Store.Lookup] for stacks that are kept in no store.
+func LookupAmong(where state.Identity, stacks ...*state.Stack) preproc.Lookup {
+	list := func(context.Context) ([]*state.Stack, error) { return stacks, nil }
+	return &lookup{list: list, where: preproc.Identify(where)}
+}
+
 type lookup struct {
 	list  func(context.Context) ([]*state.Stack, error)
 	where state.Identity
@@ -116,7 +122,7 @@ func (l *lookup) add(s *state.Stack) {
 			l.answers[query(intrinsic.QueryExporter, name, "")] = value.String(s.Name)
 		}
 	}
-	for _, name := range s.Imports {
+	for _, name := range s.RevealImports() {
 		q := query(intrinsic.QueryImporters, name, "")
 		l.answers[q] = value.List(append(slices.Collect(l.answers[q].Values()), value.String(s.Name))...)
 	}
