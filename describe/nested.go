@@ -162,7 +162,7 @@ func (s *stackPlanner) planChild(r *Resource) {
 		return
 	}
 	s.refuseChild(r, old.err, next.err)
-	reason := fmt.Sprint(firstError(next.err, old.err))
+	reason := fmt.Sprint(cmp.Or(next.err, old.err))
 	s.assume(AssumedTemplate, r.Address, r.Pos,
 		"%s is taken to be unchanged while its URL and parameters are: %s", r.Address, reason)
 	if r.Before == nil || r.After == nil {
@@ -227,13 +227,6 @@ func (s *side) blame(changes []Change) {
 	}
 }
 
-func firstError(a, b error) error {
-	if a != nil {
-		return a
-	}
-	return b
-}
-
 // settings returns what is known of the settings that a nested stack inherits.
 func (s *side) settings() (settings state.Settings) {
 	if s == nil {
@@ -271,7 +264,7 @@ func (s *stackPlanner) refuseChild(r *Resource, oldErr, nextErr error) {
 		return diagnostics
 	}
 	if errors.Is(nextErr, ErrRecursiveStack) || errors.Is(oldErr, template.ErrLimit) {
-		s.sortFaults(place(firstError(nextErr, oldErr)), nil)
+		s.sortFaults(place(cmp.Or(nextErr, oldErr)), nil)
 	} else {
 		s.sortFaults(place(nextErr), place(oldErr))
 	}

@@ -63,7 +63,7 @@ func (s *stackPlanner) unknownEffect(o transform.Opaque) {
 		name += "@" + o.Path.String()
 	}
 	r := &Resource{
-		Address: s.prefix + name, LogicalID: name, Type: "Fn::Transform", Pos: o.Pos, Opaque: true,
+		Address: s.prefix + name, LogicalID: name, Type: template.TransformKey, Pos: o.Pos, Opaque: true,
 		Action: Update, Effect: schema.EffectUnknown, Changes: []Change{change},
 	}
 	if s.old == nil {

@@ -89,9 +89,9 @@ func (f *frame) call(name string, operand, expr value.Value) value.Value {
 		return v
 	}
 	switch {
-	case name == "Fn::Transform": // one that could not be run
+	case name == template.TransformKey: // one that could not be run
 		operand = f.Eval(operand)
-	case !strings.HasPrefix(name, "Fn::ForEach::"):
+	case !strings.HasPrefix(name, template.ForEachPrefix):
 		f.report(&template.Diagnostic{
 			Kind: template.ErrMalformedIntrinsic, Subject: name, Message: "there is no function " + name,
 			Hint: suggest.Hint(name, f.cfg.Functions.Names()),
