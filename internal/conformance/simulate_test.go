@@ -65,7 +65,6 @@ func obstacle(name string, err error) string {
 var undeployable = []struct{ name, evidence, why string }{
 	{"samples-sapprivatelink", "rule SubnetsInVPC", "its rule compares the words Subnets and VpcId with the VPC's id"},
 	{"samples-vpcpeering-accepter-main", "has no parameter LambdaRoleName", "it passes a parameter that its child lacks"},
-	{"ecsrefarch-master", "has no value and no default", "two of its children share a file name, by which the corpus finds them"},
 	{"sra-", "Fn::Join takes", "it needs a custom resource's handler, to return a list"},
 	{"sra-", "pCommonPrerequisitesInstalled", "it needs a custom resource's handler, to return true or false"},
 	{"cfnlint-functions-findinmap", "already exists", "it gives two meshes one name"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -114,7 +115,7 @@ func withoutDefaults(root value.Value) value.Value {
 	}))
 }
 
-// Fetch finds a child by its file's name, as the index does, and a snippet by its location.
+// Fetch finds a snippet by its location, and a child by its file's name or, among namesakes, by its whole path.
 func (c *templateCorpus) Fetch(_ context.Context, from string, location value.Value) (string, []byte, error) {
 	find := func(match func(templateCase) bool) templateCase {
 		if i := slices.IndexFunc(c.Valid, match); i >= 0 {
@@ -124,9 +125,10 @@ func (c *templateCorpus) Fetch(_ context.Context, from string, location value.Va
 	}
 	parent := find(func(tc templateCase) bool { return tc.File == from })
 	file := parent.Includes[location.Text()]
-	for _, name := range parent.Children {
+	for _, name := range slices.Sorted(maps.Values(parent.Children)) {
 		child := find(func(tc templateCase) bool { return tc.Name == name })
-		if name != "" && stem(location.String()) == stem(child.Path) {
+		namesake := name != "" && stem(location.String()) == stem(child.Path)
+		if namesake && (file == "" || strings.Contains(location.String(), child.Path)) {
 			file = child.File
 		}
 	}
