@@ -26,7 +26,7 @@ func (f *frame) checkConstraints(p Parameter, declaration value.Value, isList bo
 		members = splitList(p.Input)
 	}
 	for member := range members.Values() {
-		if !member.Known() || strings.Contains(member.Text(), referenceStart) {
+		if !member.Known() || strings.Contains(member.Text(), value.ReferenceStart) {
 			continue
 		}
 		constraint, explanation := f.brokenConstraint(member, p.Type, declaration)

@@ -17,8 +17,6 @@ import (
 // ErrDynamicReference is a {{resolve:...}} that is malformed or names a key that its secret lacks.
 var ErrDynamicReference = fmt.Errorf("%w: invalid dynamic reference", intrinsic.ErrOutOfRange)
 
-const referenceStart = "{{resolve:"
-
 var referencePattern = regexp.MustCompile(`\{\{resolve:(ssm|ssm-secure|secretsmanager):(.*?)\}\}`)
 
 func parseReference(service, body string, secret bool) (r intrinsic.Query, ok bool) {
@@ -55,7 +53,7 @@ func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value
 	} else if v.Len() > 0 {
 		return v.Rewrite(func(_ string, m value.Value) value.Value { return replaceReferences(m, resolve, report) })
 	}
-	hasReference := func(part value.Value) bool { return strings.Contains(part.Text(), referenceStart) }
+	hasReference := func(part value.Value) bool { return strings.Contains(part.Text(), value.ReferenceStart) }
 	if parts := v.Parts(); slices.ContainsFunc(parts, hasReference) {
 		for i, part := range parts { // those that lie wholly between unknowns need not wait for them
 			parts[i] = replaceReferences(part, resolve, report)
@@ -63,7 +61,7 @@ func replaceReferences(v value.Value, resolve func(intrinsic.Query) (value.Value
 		return value.Concat(parts...).Because(v.Causes()...)
 	}
 	text := v.Text()
-	if !strings.Contains(text, referenceStart) {
+	if !strings.Contains(text, value.ReferenceStart) {
 		return v
 	}
 	var parts []value.Value
@@ -119,10 +117,10 @@ func writtenAs(text, expr value.Value) value.Value {
 	if _, literal := pathTo(text, expr); literal {
 		return text
 	}
-	_, rest, _ := strings.Cut(text.Text(), referenceStart)
+	_, rest, _ := strings.Cut(text.Text(), value.ReferenceStart)
 	var search func(value.Value) value.Value
 	search = func(v value.Value) value.Value {
-		_, start, ok := strings.Cut(v.Text(), referenceStart)
+		_, start, ok := strings.Cut(v.Text(), value.ReferenceStart)
 		if fixed, _, _ := strings.Cut(start, "${"); ok && strings.HasPrefix(rest, fixed) {
 			return v
 		}
@@ -148,7 +146,7 @@ func ResolveSecrets(ctx context.Context, v value.Value, l Lookup) (value.Value, 
 		if err != nil || r.Key == "" {
 			return answer.Secret(), err
 		}
-		document, _ := value.ParseJSON([]byte(answer.Text()), nil, nil) // its error could quote the secret
+		document, _ := value.ParseJSON([]byte(answer.Text())) // its error could quote the secret
 		member := document.Get(r.Key)
 		switch {
 		case !member.Exists():

@@ -51,9 +51,9 @@ func (t *Type) Attribute(name string) (Attribute, bool) {
 	if t == nil {
 		return open, false
 	}
-	for _, a := range t.Attributes {
-		if a.Name == name {
-			return a, true
+	for i := range t.Attributes {
+		if t.Attributes[i].Name == name {
+			return t.Attributes[i], true
 		}
 	}
 	for _, prefix := range t.OpenAttributes {

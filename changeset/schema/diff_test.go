@@ -21,7 +21,7 @@ func read(t testing.TB, text string) value.Value {
 	if text == "" {
 		return value.Value{}
 	}
-	v, err := value.ParseJSON([]byte(strings.ReplaceAll(text, "'", `"`)), nil, nil)
+	v, err := value.ParseJSON([]byte(strings.ReplaceAll(text, "'", `"`)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -73,9 +73,13 @@ func (f *file) parse(data []byte) (value.Value, error) {
 	if len(start) == 0 || start[0] != '{' && start[0] != '[' {
 		return f.parseYAML()
 	}
-	root, err := value.ParseJSON(f.text, f.source, func(m value.Field) { f.warn(repeatedKey(m)) })
+	f.isJSON = true
+	if root, ok := f.parseInPieces(cutJSON(f.text), readJSON); ok {
+		return root, nil
+	}
+	root, err := f.parseWholeJSON()
 	syntax, failed := errors.AsType[*value.SyntaxError](err)
-	if f.isJSON = true; !failed {
+	if !failed {
 		return root, nil
 	}
 	meant := jsonStart.Match(start)
@@ -88,6 +92,12 @@ func (f *file) parse(data []byte) (value.Value, error) {
 	}
 	return value.Value{}, f.fault(syntax.Pos.Line, syntax.Pos.Column, syntax.Err)
 }
+
+func (f *file) parseWholeJSON() (value.Value, error) {
+	return value.ParseJSONAt(f.text, f.top(), func(m value.Field) { f.warn(repeatedKey(m)) })
+}
+
+func (f *file) top() value.Pos { return value.Pos{Source: f.source, Line: 1, Column: 1} }
 
 var (
 	// jsonStart matches text that was meant as JSON rather than as YAML in flow style.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -118,73 +117,15 @@ func TestLoadReadsFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-// places lists every value with its position.
-func places(v value.Value, path string) []string {
-	all := []string{fmt.Sprint(path, " ", v.Pos(), " ", v.Kind(), " ", v.Text())}
-	for i, member := range slices.Collect(v.Values()) {
-		all = append(all, places(member, path+"/"+v.Field(i).Key)...)
-	}
-	return all
-}
-
 func TestAMemberStandsAtItsKey(t *testing.T) {
-	got := strings.Join(places(parse(t, "a:\n  b:\n    - !Ref x\n").Root(), ""), "|")
+	got := strings.Join(template.Places(parse(t, "a:\n  b:\n    - !Ref x\n").Root(), ""), "|")
 	if want := " t:1:1 map |/a t:1:1 map |/a/b t:2:3 list |/a/b/ t:3:7 map |/a/b//Ref t:3:7 string x"; got != want {
 		t.Errorf("got %s", got)
 	}
 }
 
-func queues(prefix string, n int) string {
-	var b strings.Builder
-	for i := range n {
-		fmt.Fprintf(&b, `  %s%d:
-    Type: AWS::SQS::Queue
-    Properties:
-      QueueName: !Sub ${AWS::StackName}-%[2]d
-      DelaySeconds: !If [Slow, 30, 0]
-      Tags:
-        - Key: note
-          Value: |+
-            kept
-
-`, prefix, i)
-	}
-	return b.String()
-}
-
-// sameAsWhole checks a text against itself with a final comment that stops it from being read in pieces.
-func sameAsWhole(t *testing.T, text string) {
-	t.Helper()
-	got, gotErr := template.Parse("t", []byte(text+"\n#"))
-	want, wantErr := template.Parse("t", []byte(text+"\n#\u0085"))
-	if (gotErr == nil) != (wantErr == nil) || len(got.Warnings()) != len(want.Warnings()) {
-		t.Fatalf("got %v and %v, want %v and %v", gotErr, got.Warnings(), wantErr, want.Warnings())
-	}
-	if !slices.Equal(places(got.Root(), ""), places(want.Root(), "")) {
-		t.Error("the values or their positions differ")
-	}
-}
-
-func TestALargeTemplateReadsAsASmallOneWould(t *testing.T) {
-	first, second := queues("A", 100), queues("B", 100)
-	for name, text := range map[string]string{
-		"plain":                  "Description: d\nResources:\n# c\n" + first + "# c\n" + second + "Outputs:\n  O: {Value: 1}",
-		"CRLF":                   strings.ReplaceAll("Resources:\n"+first+second+"Outputs: {}", "\n", "\r\n"),
-		"quoted across the cuts": "Resources:\n" + first + "  Q: '\n" + second + "  '\n  Z: 1",
-		"all within quotes":      "Description: '\nResources:\n" + first + second + "'\nResources:",
-		"an alias across":        "Resources:\n  X: &x 1\n" + first + "  Y: &x 2\n" + second + "Outputs: *x",
-		"a repeated resource":    "Resources:\n" + first + first,
-		"a repeated section":     "Resources:\n" + first + second + "Resources:\n",
-		"a ragged indent":        "Resources:\n" + first + " Z: 1\n" + second,
-		"a second document":      "Resources:\n" + first + second + "---\na: 1",
-		"a tag directive":        "%TAG ! !My\n---\nResources:\n" + first + second,
-	} {
-		t.Run(name, func(t *testing.T) { sameAsWhole(t, text) })
-	}
-}
-
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`{"a": [1, "x"]}`, "a: &x {b: !Ref c}\nd: {<<: *x}", queues("A", 1), secretYAML} {
+	for _, seed := range []string{`{"a": [1, "x"]}`, "a: &x {b: !Ref c}\nd: {<<: *x}", template.Queues("A", 1), secretYAML} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -202,18 +143,9 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
-func FuzzParseInPieces(f *testing.F) {
-	first, second := queues("A", 50), queues("B", 50)
-	f.Add("a: 1\n", "  X: [\n", "  ]\nb: 2")
-	f.Add("", "  X: >\n   a\n", "...\n")
-	f.Fuzz(func(t *testing.T, head, middle, tail string) {
-		sameAsWhole(t, head+"Resources:\n"+first+middle+second+tail)
-	})
-}
-
 func BenchmarkParse(b *testing.B) {
 	for _, n := range []int{5, 500, 5000} {
-		text := "Resources:\n" + queues("Q", n)
+		text := "Resources:\n" + template.Queues("Q", n)
 		for _, format := range []struct {
 			name string
 			data []byte

@@ -12,20 +12,32 @@ const digits = "0123456789"
 // fraction matches the numbers with a point that JSON and YAML 1.1 spell alike.
 var fraction = regexp.MustCompile(`^-?(0|[1-9][0-9]*)\.[0-9]+([eE][-+][0-9]+)?$`)
 
-// plainScalar types an unquoted YAML scalar. Dates, and numbers that JSON cannot spell, stay text.
-func plainScalar(text string) value.Value {
+// plainKind types an unquoted YAML scalar. Dates, and numbers that JSON cannot spell, stay text.
+func plainKind(text string) value.Kind {
 	switch text {
 	case "", "~", "null", "Null", "NULL":
-		return value.Null()
-	case "true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON":
-		return value.Bool(true)
-	case "false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF":
-		return value.Bool(false)
+		return value.KindNull
+	case "true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON",
+		"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF":
+		return value.KindBool
 	}
 	if isNumber(text) {
-		return value.Number(text)
+		return value.KindNumber
 	}
-	return value.String(text)
+	return value.KindString
+}
+
+// plainScalar reads an unquoted YAML scalar.
+func plainScalar(text string, pos value.Pos) value.Value {
+	switch plainKind(text) {
+	case value.KindNull:
+		return value.Null().At(pos)
+	case value.KindBool:
+		return value.Bool(meansTrue(text)).At(pos)
+	case value.KindNumber:
+		return value.Number(text).At(pos)
+	}
+	return value.String(text).At(pos)
 }
 
 func isNumber(text string) bool {
@@ -44,7 +56,7 @@ func looksOctal(text string) bool {
 	return strings.HasPrefix(text, "0") && len(strings.TrimLeft(text, "0")) > 1 && strings.Trim(text, digits[:8]) == ""
 }
 
-// meansTrue reads NoEcho generously, since a doubt must not show a secret.
+// meansTrue takes any spelling of true, since a doubt about NoEcho must not show a secret.
 func meansTrue(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "yes") || strings.EqualFold(text, "on")
 }

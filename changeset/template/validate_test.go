@@ -82,7 +82,7 @@ Rules: {A: {Assertions: [{Assert: !Equals [a, a]}]}}
 Mappings: {M: {A: {B: [c]}}}
 Outputs: {O: {Value: a, Export: {Name: b}}}
 Resources:
-`+queues("Q", 150))
+`+template.Queues("Q", 150))
 	var err error
 	if n := testing.AllocsPerRun(3, func() { err = tmpl.Validate() }); n != 0 || err != nil {
 		t.Errorf("%v allocations, %v", n, err)

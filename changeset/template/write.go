@@ -124,7 +124,7 @@ var (
 // line writes text on one line, in quotes unless it is plainly safe.
 func (p place) line(text string) *ast.StringNode {
 	plain := plainInFlow.MatchString(text) || !p.flow && plainInBlock.MatchString(text) && !strings.Contains(text, ": ")
-	if plain && len(text) > 1 && plainScalar(text).Kind() == value.KindString { // some readers take y and n for booleans
+	if plain && len(text) > 1 && plainKind(text) == value.KindString { // some readers take y and n for booleans
 		return ast.String(p.token(token.StringType, text))
 	}
 	return ast.String(p.token(token.DoubleQuoteType, strings.ToValidUTF8(text, string(unicode.ReplacementChar))))

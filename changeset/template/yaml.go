@@ -19,9 +19,13 @@ func (f *file) parseYAML() (value.Value, error) {
 	if tooMany(f.text) {
 		return value.Value{}, f.fault(0, 0, limits.ErrValues)
 	}
-	if v, ok := parseInPieces(f.source, f.text); ok {
+	if v, ok := f.parseInPieces(cutYAML(f.text, yamlPieceBytes), readYAML); ok {
 		return v, nil
 	}
+	return f.parseWholeYAML()
+}
+
+func (f *file) parseWholeYAML() (value.Value, error) {
 	root, err := decodeYAML(f.text)
 	var v value.Value
 	if err = pinpoint(f.text, err); err == nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/cfnset/cfnset/internal/limits"
 )
 
-// yamlReader turns nodes into values. It stops at the first error.
+// yamlReader turns nodes into values. It stops at the first error. Each value is placed in the expression that makes
+// it, which lets the compiler allocate it once.
 type yamlReader struct {
 	source *value.Source
 	lines  int // how many lines of the file come before the text that was decoded
@@ -68,7 +69,7 @@ func (r *yamlReader) value(n, at *yaml.Node, depth int) value.Value {
 	}
 	outer := r.size
 	r.depth = depth
-	v := r.tagged(n, depth).At(r.pos(at))
+	v := r.tagged(n, r.pos(at), depth)
 	if r.secret[n] {
 		v = v.Secret()
 	}
@@ -106,15 +107,15 @@ func (r *yamlReader) warnOfAlias(n *yaml.Node) {
 }
 
 // tagged reads n, writing a short-form function in its long form.
-func (r *yamlReader) tagged(n *yaml.Node, depth int) value.Value {
+func (r *yamlReader) tagged(n *yaml.Node, at value.Pos, depth int) value.Value {
 	if n.Style&yaml.TaggedStyle == 0 {
-		return r.content(n, n.Style == 0, depth)
+		return r.content(n, at, n.Style == 0, depth)
 	}
 	switch n.Tag {
 	case "!!str", "!!map", "!!seq":
-		return r.content(n, false, depth)
+		return r.content(n, at, false, depth)
 	case "!!int", "!!float", "!!bool", "!!null":
-		return r.content(n, true, depth)
+		return r.content(n, at, true, depth)
 	}
 	name, local := strings.CutPrefix(n.Tag, "!")
 	if !local || strings.HasPrefix(name, "!") {
@@ -122,13 +123,13 @@ func (r *yamlReader) tagged(n *yaml.Node, depth int) value.Value {
 	}
 	r.grow(n, size{1, len(name), depth + 1})
 	pos := r.pos(n)
-	args := r.content(n, false, depth+1)
+	args := r.content(n, pos, false, depth+1)
 	if name == "GetAtt" && n.Kind == yaml.ScalarNode {
 		if id, attribute, ok := strings.Cut(n.Value, "."); ok {
-			args = value.List(value.String(id).At(pos), value.String(attribute).At(pos))
+			args = value.List(value.String(id).At(pos), value.String(attribute).At(pos)).At(pos)
 		}
 	}
-	return value.Map(value.Field{Key: longForm(name), Value: args.At(pos)})
+	return value.Map(value.Field{Key: longForm(name), Value: args}).At(at)
 }
 
 func longForm(tag string) string {
@@ -139,7 +140,7 @@ func longForm(tag string) string {
 }
 
 // content reads n without its tag. A scalar that is not typed is a string.
-func (r *yamlReader) content(n *yaml.Node, typed bool, depth int) value.Value {
+func (r *yamlReader) content(n *yaml.Node, at value.Pos, typed bool, depth int) value.Value {
 	if n.Kind != yaml.ScalarNode {
 		depth++
 	}
@@ -147,28 +148,28 @@ func (r *yamlReader) content(n *yaml.Node, typed bool, depth int) value.Value {
 	case !r.grow(n, size{1, len(n.Value), depth}):
 		return value.Value{}
 	case n.Kind == yaml.MappingNode:
-		return r.mapping(n, depth)
+		return r.mapping(n, at, depth)
 	case n.Kind == yaml.SequenceNode:
 		first := len(r.items)
 		for _, item := range n.Content {
 			v := r.value(item, item, depth)
 			r.items = append(r.items, v)
 		}
-		list := value.List(r.items[first:]...)
+		list := value.List(r.items[first:]...).At(at)
 		r.items = r.items[:first]
 		return list
 	case !typed:
-		return value.String(n.Value)
+		return value.String(n.Value).At(at)
 	case looksOctal(n.Value):
 		r.warnings = append(r.warnings, &Diagnostic{
 			Kind: ErrOctal, Pos: r.pos(n), Hint: "put it in quotes",
 			Message: "digits with a leading zero were kept as text, but AWS may read them as an octal number",
 		})
 	}
-	return plainScalar(n.Value)
+	return plainScalar(n.Value, at)
 }
 
-func (r *yamlReader) mapping(n *yaml.Node, depth int) value.Value {
+func (r *yamlReader) mapping(n *yaml.Node, at value.Pos, depth int) value.Value {
 	first := len(r.pending)
 	var merged []value.Field
 	for i := 0; i+1 < len(n.Content) && r.err == nil; i += 2 {
@@ -182,16 +183,16 @@ func (r *yamlReader) mapping(n *yaml.Node, depth int) value.Value {
 	}
 	own := r.pending[first:]
 	r.pending = r.pending[:first]
-	m := r.distinct(own)
+	m := r.distinct(own, at)
 	if merged == nil {
 		return m
 	}
-	return value.Map(append(merged, own...)...)
+	return value.Map(append(merged, own...)...).At(at)
 }
 
 // distinct returns the map of the fields, and warns of each key that is repeated.
-func (r *yamlReader) distinct(fields []value.Field) value.Value {
-	m := value.Map(fields...)
+func (r *yamlReader) distinct(fields []value.Field, at value.Pos) value.Value {
+	m := value.Map(fields...).At(at)
 	if m.Len() == len(fields) {
 		return m
 	}

@@ -35,7 +35,7 @@ func (v Value) Because(causes ...Cause) Value {
 	}
 	n := v.edit()
 	n.flags |= hasCauses
-	n.rare.causes = mergeCauses(n.rare.causes, causes)
+	n.rare().causes = mergeCauses(n.rare().causes, causes)
 	return Value{n}
 }
 
@@ -46,16 +46,16 @@ func (v Value) WithoutCauses() Value {
 	}
 	n := v.Rewrite(func(_ string, m Value) Value { return m.WithoutCauses() }).edit()
 	n.flags &^= hasCauses
-	n.rare.causes, n.rare.dropped = nil, nil
+	n.rare().causes, n.rare().dropped = nil, nil
 	return Value{n}
 }
 
 // Causes returns the causes of v itself. The caller must not change them.
 func (v Value) Causes() []Cause {
-	if !v.Holds(hasCauses) || v.n.rare == nil {
+	if !v.Holds(hasCauses) || v.n.rare() == nil {
 		return nil
 	}
-	return v.n.rare.causes
+	return v.n.rare().causes
 }
 
 // AllCauses returns the causes of v and of everything within it, each once.
@@ -69,8 +69,8 @@ func (v Value) appendCauses(all []Cause) []Cause {
 	for _, m := range v.n.members() {
 		all = m.Value.appendCauses(all)
 	}
-	if v.n.rare != nil {
-		for _, m := range v.n.rare.dropped {
+	if v.n.rare() != nil {
+		for _, m := range v.n.rare().dropped {
 			all = m.Value.appendCauses(all)
 		}
 	}

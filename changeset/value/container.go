@@ -38,27 +38,44 @@ func Map(fields ...Field) Value { return (&node{kind: KindMap}).fill(slices.Clon
 
 // fill makes members, which n then owns, the content of the new container n.
 func (n *node) fill(members []Field) Value {
-	if n.kind == KindMap {
+	if n.kind == KindMap && (len(members) >= indexFrom || hasRepeats(members)) {
 		members = n.dropRepeats(members)
 	}
 	return n.adopt(members)
 }
 
+func hasRepeats(few []Field) bool {
+	for i := range few {
+		for j := range i {
+			if few[i].Key == few[j].Key {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // adopt is fill for members whose keys are known to be distinct.
 func (n *node) adopt(members []Field) Value {
-	kept := members[:0]
-	for _, m := range members {
+	absent := false
+	for i := range members {
+		m := &members[i]
 		if m.Value.n != nil {
 			n.flags |= m.Value.n.flags & inherited
 		}
-		switch {
-		case m.Value.Exists():
-			kept, n.flags = append(kept, m), n.flags|traitsOfKey(m.Key)
-		case m.Value.Holds(hasCauses) && n.kind == KindMap:
-			n.needRare().dropped = append(n.needRare().dropped, m)
-		case m.Value.Holds(hasCauses):
+		if m.Value.Exists() {
+			n.flags |= traitsOfKey(m.Key)
+			continue
+		}
+		if absent = true; m.Value.Holds(hasCauses) && n.kind == KindMap {
+			n.needRare().dropped = append(n.needRare().dropped, *m)
+		} else if m.Value.Holds(hasCauses) {
 			n.needRare().causes = mergeCauses(n.needRare().causes, m.Value.Causes())
 		}
+	}
+	kept := members
+	if absent {
+		kept = slices.DeleteFunc(members, isAbsent)
 	}
 	if n.kind == KindMap && len(kept) >= indexFrom && len(n.needRare().index) != len(kept) {
 		n.dropRepeats(kept) // for its index
@@ -67,12 +84,7 @@ func (n *node) adopt(members []Field) Value {
 	return Value{n}
 }
 
-func (n *node) needRare() *rare {
-	if n.rare == nil {
-		n.rare = new(rare)
-	}
-	return n.rare
-}
+func isAbsent(f Field) bool { return !f.Value.Exists() }
 
 // dropRepeats compacts fields in place, and leaves n with an index if they are many.
 func (n *node) dropRepeats(fields []Field) []Field {
@@ -87,12 +99,12 @@ func (n *node) dropRepeats(fields []Field) []Field {
 			continue
 		}
 		if many {
-			n.rare.index[f.Key] = len(kept)
+			n.rare().index[f.Key] = len(kept)
 		}
 		kept = append(kept, f)
 	}
-	if many && slices.ContainsFunc(kept, func(f Field) bool { return !f.Value.Exists() }) {
-		n.rare.index = nil // the places are about to shift
+	if many && slices.ContainsFunc(kept, isAbsent) {
+		n.rare().index = nil // the places are about to shift
 	}
 	return kept
 }
@@ -101,8 +113,8 @@ func (n *node) find(key string) int { return n.search(n.members(), key) }
 
 // search returns the place of key among n's fields, or -1.
 func (n *node) search(fields []Field, key string) int {
-	if n.rare != nil && n.rare.index != nil {
-		if i, ok := n.rare.index[key]; ok {
+	if r := n.rare(); r != nil && r.index != nil {
+		if i, ok := r.index[key]; ok {
 			return i
 		}
 		return -1
@@ -154,8 +166,8 @@ func (v Value) Get(key string) Value {
 	if i := v.n.find(key); i >= 0 {
 		return v.n.members()[i].Value
 	}
-	if v.n.rare != nil {
-		for _, f := range v.n.rare.dropped {
+	if r := v.n.rare(); r != nil {
+		for _, f := range r.dropped {
 			if f.Key == key {
 				return f.Value
 			}
@@ -212,8 +224,8 @@ func (v Value) Values() iter.Seq[Value] {
 // Anything but a map counts as an empty one. It copies the map, so build a large one with [Map].
 func (v Value) With(key string, member Value) Value {
 	n := v.emptied(KindMap)
-	if n.rare != nil && n.rare.dropped != nil {
-		n.rare.dropped = slices.DeleteFunc(slices.Clone(n.rare.dropped), func(f Field) bool { return f.Key == key })
+	if r := n.rare(); r != nil && r.dropped != nil {
+		r.dropped = slices.DeleteFunc(slices.Clone(r.dropped), func(f Field) bool { return f.Key == key })
 	}
 	return n.fill(append(slices.Clip(v.members(KindMap)), Field{key, member}))
 }
@@ -244,7 +256,7 @@ func (v Value) emptied(k Kind) *node {
 	if v.n == nil {
 		return n
 	}
-	n.source, n.line, n.column = v.n.source, v.n.line, v.n.column
+	n.setPos(v.Pos())
 	if v.Holds(isSecret) {
 		n.flags = isSecret | hasSecret
 	}
@@ -252,9 +264,9 @@ func (v Value) emptied(k Kind) *node {
 		n.flags |= hasCauses
 		n.needRare().causes = causes
 	}
-	if v.n.rare != nil && len(v.n.rare.dropped) > 0 {
+	if r := v.n.rare(); r != nil && len(r.dropped) > 0 {
 		n.flags |= hasCauses
-		n.needRare().dropped = slices.Clip(v.n.rare.dropped)
+		n.needRare().dropped = slices.Clip(r.dropped)
 	}
 	return n
 }

@@ -8,12 +8,19 @@ import (
 )
 
 func ExampleParseJSON() {
-	v, err := value.ParseJSON([]byte(`{"Tags": [{"Key": "team"}], "Version": 1.10}`), &value.Source{Name: "t.json"}, nil)
+	v, err := value.ParseJSON([]byte(`{"Tags": [{"Key": "team"}], "Version": 1.10}`))
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(v.Get("Tags").Index(0).Get("Key"), v.Get("Version"), v.Get("Version").Pos())
-	// Output: team 1.10 t.json:1:29
+	fmt.Println(v.Get("Tags").Index(0).Get("Key"), v.Get("Version"))
+	// Output: team 1.10
+}
+
+func ExampleParseJSONAt() {
+	start := value.Pos{Source: &value.Source{Name: "t.json"}, Line: 1, Column: 1}
+	v, err := value.ParseJSONAt([]byte(`{"Name": "orders", "Version": 1.10}`), start, nil)
+	fmt.Println(v.Get("Version").Pos(), err)
+	// Output: t.json:1:20 <nil>
 }
 
 func ExampleCompare() {

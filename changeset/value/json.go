@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -54,7 +53,7 @@ func appendQuoted(b []byte, s string) []byte {
 
 // UnmarshalJSON reads any JSON value, with no positions.
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
-	*v, err = ParseJSON(data, nil, nil)
+	*v, err = ParseJSON(data)
 	return err
 }
 
@@ -67,10 +66,13 @@ type SyntaxError struct {
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%v: %v", e.Pos, e.Err) }
 func (e *SyntaxError) Unwrap() error { return e.Err }
 
-// ParseJSON reads one JSON value from UTF-8 text. Its values have positions if source is not nil. A repeated key
-// keeps its last value, and repeated, if not nil, is told of it. The error is a [*SyntaxError].
-func ParseJSON(data []byte, source *Source, repeated func(Field)) (Value, error) {
-	r := newJSONReader(data, source, repeated)
+// ParseJSON reads one JSON value from UTF-8 text. A repeated key keeps its last value. The error is a [*SyntaxError].
+func ParseJSON(data []byte) (Value, error) { return ParseJSONAt(data, Pos{Line: 1, Column: 1}, nil) }
+
+// ParseJSONAt is [ParseJSON] for text whose first byte stands at start. The values have positions if start has a
+// Source. If repeated is not nil, it is told of each repeated key.
+func ParseJSONAt(data []byte, start Pos, repeated func(Field)) (Value, error) {
+	r := newJSONReader(data, start, repeated)
 	v, err := r.value(0, nil)
 	if err == nil {
 		if _, err = r.dec.ReadToken(); errors.Is(err, io.EOF) {
@@ -86,7 +88,6 @@ func ParseJSON(data []byte, source *Source, repeated func(Field)) (Value, error)
 	if errors.Is(err, io.EOF) {
 		err = io.ErrUnexpectedEOF
 	}
-	read := string(data[:min(int(offset), len(data))])
-	line, column := strings.Count(read, "\n")+1, len(read)-strings.LastIndexByte(read, '\n')
-	return Value{}, &SyntaxError{Pos{source, line, column}, err}
+	r.lines = newLineCounter(data, start)
+	return Value{}, &SyntaxError{r.lines.pos(min(int(offset), len(data))), err}
 }

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -13,8 +14,7 @@ import (
 // otherwise cost more than parsing.
 type jsonReader struct {
 	dec      *jsontext.Decoder
-	text     []byte
-	source   *Source
+	lines    lineCounter
 	repeated func(Field)
 
 	nodes   []node
@@ -22,17 +22,44 @@ type jsonReader struct {
 	texts   strings.Builder
 	pending []Field // the members of the containers that are open
 	count   int
-
-	line, lineStart, lineEnd int
 }
 
-func newJSONReader(data []byte, source *Source, repeated func(Field)) *jsonReader {
+func newJSONReader(data []byte, start Pos, repeated func(Field)) *jsonReader {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	return &jsonReader{dec: dec, text: data, source: source, repeated: repeated}
+	return &jsonReader{dec: dec, lines: newLineCounter(data, start), repeated: repeated}
 }
 
-// slab returns how many nodes or fields to allocate at once: few for a short text.
-func (r *jsonReader) slab() int { return min(len(r.text)/24+2, 400) }
+// lineCounter turns offsets, which must come in order, into positions.
+type lineCounter struct {
+	text       []byte
+	source     *Source
+	line       int
+	start, end int // of that line; it may start before the text does
+}
+
+func newLineCounter(text []byte, first Pos) lineCounter {
+	c := lineCounter{text: text, source: first.Source, line: first.Line, start: 1 - first.Column}
+	c.findEnd(0)
+	return c
+}
+
+func (c *lineCounter) findEnd(from int) {
+	c.end = math.MaxInt
+	if i := bytes.IndexByte(c.text[from:], '\n'); i >= 0 {
+		c.end = from + i + 1
+	}
+}
+
+func (c *lineCounter) pos(offset int) Pos {
+	for c.end <= offset {
+		c.line, c.start = c.line+1, c.end
+		c.findEnd(c.start)
+	}
+	return Pos{c.source, c.line, offset - c.start + 1}
+}
+
+// slab returns how many nodes or fields to allocate at once: few near the end of the text.
+func (r *jsonReader) slab() int { return min((len(r.lines.text)-int(r.dec.InputOffset()))/48+4, 400) }
 
 // newNode returns a node that stands at the token of the given length that was just read.
 func (r *jsonReader) newNode(length int) *node {
@@ -41,17 +68,9 @@ func (r *jsonReader) newNode(length int) *node {
 	}
 	n := &r.nodes[0]
 	r.nodes = r.nodes[1:]
-	if r.source == nil {
-		return n
+	if r.lines.source != nil {
+		n.setPos(r.lines.pos(int(r.dec.InputOffset()) - length))
 	}
-	start := int(r.dec.InputOffset()) - length
-	for r.lineEnd <= start {
-		r.line, r.lineStart, r.lineEnd = r.line+1, r.lineEnd, len(r.text)
-		if i := bytes.IndexByte(r.text[r.lineStart:], '\n'); i >= 0 {
-			r.lineEnd = r.lineStart + i + 1
-		}
-	}
-	n.source, n.line, n.column = r.source, int32(r.line), int32(start-r.lineStart+1)
 	return n
 }
 
@@ -71,7 +90,7 @@ func (r *jsonReader) scalar() (text string, length int, err error) {
 	}
 	if r.texts.Cap()-r.texts.Len() < len(raw) {
 		r.texts.Reset()
-		r.texts.Grow(max(len(raw), 32*r.slab()))
+		r.texts.Grow(max(len(raw), 16*r.slab()))
 	}
 	r.texts.Write(raw)
 	return r.texts.String()[r.texts.Len()-len(raw):], length, err

@@ -16,30 +16,25 @@ import (
 
 func TestParseJSONPositionsAndRepeats(t *testing.T) {
 	var repeats []string
-	v, err := value.ParseJSON([]byte("{\"a\": 1,\r\n\t\"b\": [\n  \"\\n\", {}], \"a\": 2}"), &value.Source{Name: "f"},
+	v, err := value.ParseJSONAt([]byte("{\"a\": 1,\r\n\t\"b\": [\n  \"\\n\", {}], \"a\": 2}"),
+		value.Pos{Source: &value.Source{Name: "f"}, Line: 11, Column: 5},
 		func(f value.Field) { repeats = append(repeats, f.Key+" "+f.Value.Pos().String()) })
 	got := fmt.Sprint(v, err, v.Pos(), v.Get("b").Pos(), v.Find("b", "0").Pos(), v.Find("b", "1").Pos(), repeats)
-	if want := `{"a": 2, "b": ["\n", {}]} <nil> f:1:1 f:2:2 f:3:3 f:3:9 [a f:3:14]`; got != want {
+	if want := `{"a": 2, "b": ["\n", {}]} <nil> f:11:5 f:12:2 f:13:3 f:13:9 [a f:13:14]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestParseJSONErrors(t *testing.T) {
 	for text, line := range map[string]int{"": 1, "{\n": 2, "[1,\n2\n3]": 3, "{\n1: 2}": 2, "1\n2": 2, "\n\"\xff\"": 2, "\nnul": 2} {
-		_, err := value.ParseJSON([]byte(text), nil, nil)
+		_, err := value.ParseJSON([]byte(text))
 		if e, ok := errors.AsType[*value.SyntaxError](err); !ok || e.Pos.Line != line {
 			t.Errorf("%q: got %v, want an error on line %d", text, err, line)
 		}
 	}
 	for depth, want := range map[int]error{limits.Depth: nil, limits.Depth + 1: limits.ErrDepth} {
-		if _, err := value.ParseJSON(
-			[]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)),
-			nil,
-			nil,
-		); !errors.Is(
-			err,
-			want,
-		) {
+		text := strings.Repeat("[", depth) + strings.Repeat("]", depth)
+		if _, err := value.ParseJSON([]byte(text)); !errors.Is(err, want) {
 			t.Errorf("%d levels: got %v", depth, err)
 		}
 	}
@@ -76,7 +71,7 @@ func FuzzParseJSON(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		v, err := value.ParseJSON(data, &value.Source{}, func(value.Field) {})
+		v, err := value.ParseJSONAt(data, value.Pos{Source: &value.Source{}, Line: 1, Column: 1}, func(value.Field) {})
 		if err != nil {
 			// encoding/json mends broken Unicode, and nests deeper.
 			stricter := !utf8.Valid(data) || strings.Contains(err.Error(), "surrogate") || errors.Is(err, limits.ErrExceeded)

@@ -49,7 +49,7 @@ func (v Value) Pos() Pos {
 	if v.n == nil {
 		return Pos{}
 	}
-	return Pos{v.n.source, int(v.n.line), int(v.n.column)}
+	return Pos{v.n.source(), int(v.n.line), int(v.n.column)}
 }
 
 // At returns v at another position.
@@ -57,9 +57,14 @@ func (v Value) At(p Pos) Value {
 	if v.n == nil {
 		return Value{}
 	}
-	n := *v.n
-	n.source, n.line, n.column = p.Source, int32(p.Line), int32(p.Column)
-	return Value{&n}
+	var n *node
+	if v.Holds(hasRare) {
+		n = v.edit()
+	} else {
+		n = new(*v.n)
+	}
+	n.setPos(p)
+	return Value{n}
 }
 
 // Path leads from a value to one within it, by map keys and by list indexes in decimal.

@@ -67,7 +67,7 @@ func (v Value) term() *term {
 	if v.Kind() != KindUnknown {
 		return nil
 	}
-	return v.n.rare.term
+	return v.n.rare().term
 }
 
 // operands returns the values that t is computed from.
@@ -112,7 +112,8 @@ func newUnknown(t term) Value {
 		t    term
 		last atomic.Pointer[verdict]
 	}{node: node{kind: KindUnknown, flags: hasUnknown}, t: t}
-	all.rare, all.own.term, all.t.last = &all.own, &all.t, &all.last
+	all.own.term, all.t.last = &all.t, &all.last
+	all.setRare(&all.own)
 	var causes []Cause
 	for _, operand := range t.operands() {
 		if operand.n != nil {
@@ -172,17 +173,22 @@ func Choose(c Choice) Value {
 // marks and causes.
 func Concat(parts ...Value) Value {
 	var (
-		run    []Value
-		text   strings.Builder
-		secret bool
-		causes []Cause
+		run     []Value
+		text    strings.Builder
+		flushed int // how much of the text is in the run
+		secret  bool
+		causes  []Cause
 	)
 	flush := func() {
-		if text.Len() > 0 {
-			run = append(run, String(text.String()))
-			text.Reset()
+		if text.Len() > flushed {
+			run, flushed = append(run, String(text.String()[flushed:])), text.Len()
 		}
 	}
+	size := 0
+	for _, part := range parts {
+		size += len(part.Text())
+	}
+	text.Grow(size)
 	for i, part := range parts {
 		secret = secret || part.IsSecret()
 		causes = part.appendCauses(causes)

@@ -13,7 +13,7 @@ import (
 
 func parse(t testing.TB, text string) value.Value {
 	t.Helper()
-	v, err := value.ParseJSON([]byte(text), nil, nil)
+	v, err := value.ParseJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

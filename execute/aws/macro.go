@@ -27,7 +27,7 @@ func (a *Account) Macro(function string) transform.Macro {
 		if err != nil {
 			return value.Value{}, err
 		}
-		answer, err := value.ParseJSON(out.Payload, nil, nil)
+		answer, err := value.ParseJSON(out.Payload)
 		switch message := answer.Get("errorMessage").Text(); {
 		case out.FunctionError != nil:
 			return value.Value{}, fmt.Errorf("the function %s failed: %s", function, cmp.Or(message, *out.FunctionError))

@@ -178,7 +178,7 @@ func (r CustomResponse) result(to CustomRequest) (Result, error) {
 	case len(body) > customResponseBytes:
 		fault = fmt.Sprintf("has %d bytes, and CloudFormation takes %d", len(body), customResponseBytes)
 	default:
-		sent, err := value.ParseJSON(body, nil, nil) // so that Data is what AWS would have received
+		sent, err := value.ParseJSON(body) // so that Data is what AWS would have received
 		result.Outputs = orEmpty(sent.Get("Data"))
 		if r.NoEcho {
 			result.Outputs = result.Outputs.Rewrite(func(_ string, v value.Value) value.Value { return v.Secret() })

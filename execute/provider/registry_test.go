@@ -27,7 +27,7 @@ func registry(t *testing.T, routes ...provider.Route) *provider.Registry {
 
 func parse(t *testing.T, text string) value.Value {
 	t.Helper()
-	v, err := value.ParseJSON([]byte(text), nil, nil)
+	v, err := value.ParseJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ const queue, topic = "AWS::SQS::Queue", "AWS::SNS::Topic"
 
 func parse(t testing.TB, text string) value.Value {
 	t.Helper()
-	v, err := value.ParseJSON([]byte(text), nil, nil)
+	v, err := value.ParseJSON([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ func JSON(v value.Value) value.Value {
 	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
 		return v
 	}
-	document, err := value.ParseJSON([]byte(text), nil, nil)
+	document, err := value.ParseJSON([]byte(text))
 	switch {
 	case err != nil:
 		return v

@@ -49,7 +49,7 @@ func Parse(document value.Value) (*Policy, error) {
 	}
 	if document.Kind() == value.KindString {
 		var err error
-		if document, err = value.ParseJSON([]byte(document.Text()), nil, nil); err != nil {
+		if document, err = value.ParseJSON([]byte(document.Text())); err != nil {
 			return nil, fmt.Errorf("%w: %w", ErrInvalid, err)
 		}
 	}

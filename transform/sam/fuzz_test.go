@@ -24,7 +24,7 @@ func FuzzExpand(f *testing.F) {
 		f.Add(source.Root().AppendJSON(nil), true)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, strict bool) {
-		if root, err := value.ParseJSON(data, nil, nil); err == nil {
+		if root, err := value.ParseJSON(data); err == nil {
 			_, err = sam.Expand(t.Context(), template.New("fuzz", root), sam.Config{Strict: strict})
 			checkDiagnostics(t, err)
 		}
@@ -34,7 +34,7 @@ func FuzzExpand(f *testing.F) {
 // Each value in turn gives way to one of the wrong shape, or to another part of the template.
 func TestMisshapenInput(t *testing.T) {
 	shapes, err := value.ParseJSON([]byte(`[null, "", "x", 0, true, [], {}, [null], [[]], {"a": null}, {"Ref": []},
-		{"Fn::If": 1}, {"Fn::If": [1, 2, 3]}, {"Fn::Sub": []}, {"Fn::GetAtt": ["", ""]}, {"Fn::FindInMap": [1]}]`), nil, nil)
+		{"Fn::If": 1}, {"Fn::If": [1, 2, 3]}, {"Fn::Sub": []}, {"Fn::GetAtt": ["", ""]}, {"Fn::FindInMap": [1]}]`))
 	if err != nil {
 		t.Fatal(err)
 	}

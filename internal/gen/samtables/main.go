@@ -52,7 +52,7 @@ func run(from, to string) error {
 		if err != nil {
 			return err
 		}
-		content, err := value.ParseJSON(data, &value.Source{Name: table.source}, nil)
+		content, err := value.ParseJSONAt(data, value.Pos{Source: &value.Source{Name: table.source}, Line: 1, Column: 1}, nil)
 		if err != nil {
 			return err
 		}

@@ -133,7 +133,7 @@ func (p *Provider) model(ctx context.Context, k *kind, id string) (value.Value, 
 		return value.Value{}, refusal(err)
 	}
 	text := sdk.ToString(cmp.Or(out.ResourceDescription, &types.ResourceDescription{}).Properties)
-	m, err := value.ParseJSON([]byte(text), nil, nil)
+	m, err := value.ParseJSON([]byte(text))
 	if err != nil {
 		return m, provider.Errorf(provider.HandlerInternalFailure, "Cloud Control's model of the resource is not JSON")
 	}

@@ -49,7 +49,7 @@ func (p *Provider) kind(ctx context.Context, name string) (*kind, error) {
 
 // learn takes from the registry's schema what a patch must not get wrong, however old the table is.
 func (k *kind) learn(text string) {
-	k.live, _ = value.ParseJSON([]byte(text), nil, nil)
+	k.live, _ = value.ParseJSON([]byte(text))
 	k.WriteOnly = slices.Concat(k.WriteOnly, k.paths("writeOnlyProperties"))
 	k.ReadOnly = slices.Concat(k.ReadOnly, k.paths("readOnlyProperties"))
 	k.CreateOnly = slices.Concat(k.CreateOnly, k.paths("createOnlyProperties"))

@@ -62,7 +62,7 @@ func (k *kind) asDeclared(property string, v value.Value) value.Value {
 	case "string":
 		return asText(v)
 	case "object":
-		if parsed, err := value.ParseJSON([]byte(v.Text()), nil, nil); err == nil {
+		if parsed, err := value.ParseJSON([]byte(v.Text())); err == nil {
 			return parsed
 		}
 	}

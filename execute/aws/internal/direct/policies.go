@@ -64,7 +64,7 @@ func (policies) Look(ctx context.Context, a attachment) (content, error) {
 
 // parse returns text that is no JSON as it is.
 func parse(document string) value.Value {
-	if v, err := value.ParseJSON([]byte(document), nil, nil); err == nil {
+	if v, err := value.ParseJSON([]byte(document)); err == nil {
 		return v
 	}
 	return value.String(document)

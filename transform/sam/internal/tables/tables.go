@@ -39,7 +39,7 @@ func index[T any](text string, read func(string) T) func() map[string]T {
 
 func decodeLater(text string) func() value.Value {
 	return sync.OnceValue(func() value.Value {
-		v, _ := value.ParseJSON([]byte(text), nil, nil) // the generator wrote it
+		v, _ := value.ParseJSON([]byte(text)) // the generator wrote it
 		return v
 	})
 }

@@ -1,0 +1,139 @@
+package template
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cfnset/cfnset/changeset/value"
+)
+
+// Places lists every value with its position.
+func Places(v value.Value, path string) []string {
+	all := []string{fmt.Sprint(path, " ", v.Pos(), " ", v.Kind(), " ", v.Text())}
+	for i, member := range slices.Collect(v.Values()) {
+		all = append(all, Places(member, path+"/"+v.Field(i).Key)...)
+	}
+	return all
+}
+
+// Queues returns n entries of a Resources section.
+func Queues(prefix string, n int) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, `  %s%d:
+    Type: AWS::SQS::Queue
+    Properties:
+      QueueName: !Sub ${AWS::StackName}-%[2]d
+      DelaySeconds: !If [Slow, 30, 0]
+      Tags:
+        - Key: note
+          Value: |+
+            kept
+
+`, prefix, i)
+	}
+	return b.String()
+}
+
+// inPieces reports whether the text can be read with the given cuts, and fails if that differs from reading it whole.
+func inPieces(t *testing.T, text string, cuts []int, isJSON bool) bool {
+	t.Helper()
+	f, read := newFile("t"), readYAML
+	whole := f.parseWholeYAML
+	if f.text = []byte(text); isJSON {
+		read, whole = readJSON, f.parseWholeJSON
+	}
+	got, ok := f.parseInPieces(cuts, read)
+	if !ok {
+		return false
+	}
+	want, err := whole()
+	if err != nil || f.warnings != nil || !slices.Equal(Places(got, ""), Places(want, "")) {
+		t.Errorf("the pieces give %q, but the whole gives %q, %v, %v", Places(got, ""), Places(want, ""), err, f.warnings)
+	}
+	return true
+}
+
+var (
+	first, second = Queues("A", 2), Queues("B", 2)
+	yamlCases     = map[string]struct {
+		text       string
+		standAlone bool
+	}{
+		"plain":                  {"---\nDescription: d\nResources:\n# c\n" + first + "# c\n" + second + "Outputs:\n   O: 1\n   P: 2", true},
+		"CRLF":                   {strings.ReplaceAll("Resources:\n"+first+second+"Outputs: {}", "\n", "\r\n"), true},
+		"quoted across the cuts": {"Resources:\n" + first + "  Q: '\n" + second + "  '\n  Z: 1", false},
+		"all within quotes":      {"Description: '\nResources:\n" + first + second + "'\nResources:", false},
+		"an alias across":        {"Resources:\n  X: &x 1\n" + first + "  Y: &x 2\n" + second + "Outputs: *x", false},
+		"a repeated resource":    {"Resources:\n" + first + first, false},
+		"a repeated section":     {"Resources:\n" + first + second + "Resources:\n", false},
+		"a ragged indent":        {"Resources:\n" + first + " Z: 1\n" + second, false},
+		"entries after a flow":   {"Resources:\n  {X: 1}\n" + first, false},
+		"entries after a list":   {"Resources:\n  - X\n" + first, false},
+		"a second document":      {"Resources:\n" + first + "---\nOutputs:\n" + second, false},
+		"a tag directive":        {"%TAG ! !My\n---\nResources:\n" + first + second, false},
+	}
+)
+
+func TestYAMLInPiecesReadsAsItWouldWhole(t *testing.T) {
+	for name, tc := range yamlCases {
+		if got := inPieces(t, tc.text, cutYAML([]byte(tc.text), 1), false); got != tc.standAlone {
+			t.Errorf("%s: read in pieces = %v", name, got)
+		}
+	}
+}
+
+func FuzzYAMLInPieces(f *testing.F) {
+	for _, tc := range yamlCases {
+		f.Add(tc.text)
+	}
+	f.Add("a:\n b: >\n  x\n c: 1\n d:\n - 1\n e: x\n...\n")
+	f.Fuzz(func(t *testing.T, text string) { inPieces(t, text, cutYAML([]byte(text), 1), false) })
+}
+
+func TestLargeJSONIsCutHoweverItIsLaidOut(t *testing.T) {
+	tmpl, err := Parse("t", []byte("Resources:\n"+Queues("A", 2000)+"Outputs: {}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	typeLast := tmpl.Root().With("Resources", tmpl.Section("Resources").Rewrite(func(_ string, r value.Value) value.Value {
+		return r.With("Type", value.Value{}).With("Type", r.Get("Type"))
+	}))
+	for name, text := range map[string][]byte{
+		"indented":  tmpl.JSON(),
+		"CRLF":      bytes.ReplaceAll(tmpl.JSON(), newline, []byte("\r\n")),
+		"one line":  tmpl.Root().AppendJSON(nil),
+		"Type last": tmpl.With(typeLast).JSON(),
+	} {
+		if cuts := cutJSON(text); len(cuts) < len(text)/jsonPieceBytes-2 || !inPieces(t, string(text), cuts, true) {
+			t.Errorf("%s: %d bytes were not read in pieces, with %d cuts", name, len(text), len(cuts))
+		}
+	}
+}
+
+// FuzzJSONInPieces cuts at any commas, since no guess may change what is read.
+func FuzzJSONInPieces(f *testing.F) {
+	for _, text := range []string{
+		"{\"a\": {\"b\": 1,\n \"c\": [1, 2], \"d\": \"},\"}, \"e\": {\"f\": 1, \"g\": {}}}",
+		`{"a":{,"b":1}}`, `{"a":{"b":1,}}`, `{"a":{"b":1,"b":2}}`, `{"a":{"b":1,"c":2},"a":1}`, `{"a":{"b":1,"c":2},"":1}`,
+	} {
+		for chosen := range uint8(32) {
+			f.Add(text, chosen)
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, chosen uint8) {
+		var cuts []int
+		for i := range len(text) {
+			if text[i] == ',' {
+				if chosen&1 != 0 {
+					cuts = append(cuts, i)
+				}
+				chosen >>= 1
+			}
+		}
+		inPieces(t, text, cuts, true)
+	})
+}
