@@ -88,7 +88,8 @@ func (m *meter) template(t *template.Template) {
 		m.names(mapping)
 	}
 	references := map[string]bool{}
-	size, top := weigh(t.Root(), references), value.Pos{Source: t.Root().Pos().Source}
+	collectReferences(t.Root(), references)
+	size, top := weigh(t.Root()), value.Pos{Source: t.Root().Pos().Source}
 	m.measure(excess{"the template", "bytes or more", size, 1 << 20, top, "move some resources to a nested stack"})
 	m.measure(excess{"the template", "dynamic references", len(references), 60, top, fixSplit})
 }
@@ -107,25 +108,23 @@ func (m *meter) text(subject string, v value.Value, most int) {
 	m.measure(excess{subject, "bytes", len(v.Text()), most, v.Pos(), fixShorten})
 }
 
-// weigh returns the fewest bytes that v can be written in, and collects the dynamic references in it.
-func weigh(v value.Value, references map[string]bool) int {
-	text := v.Text()
-	size := len(text)
-	for found := v.Holds(value.References); found; {
-		var reference string
-		if _, text, found = strings.Cut(text, "{{resolve:"); found {
-			reference, text, _ = strings.Cut(text, "}}")
-			references[reference] = true
-		}
+// weigh returns the fewest bytes that v can be written in.
+func weigh(v value.Value) int {
+	values, text := v.Size()
+	return values + text
+}
+
+func collectReferences(v value.Value, references map[string]bool) {
+	if !v.Holds(value.References) {
+		return
 	}
-	for i := range v.Len() {
-		f := v.Field(i)
-		if v.Kind() == value.KindList {
-			f.Value = v.Index(i)
-		}
-		size += len(strings.TrimPrefix(f.Key, "Fn::")) + 1 + weigh(f.Value, references)
+	for _, rest := range strings.Split(v.Text(), value.ReferenceStart)[1:] {
+		reference, _, _ := strings.Cut(rest, "}}")
+		references[reference] = true
 	}
-	return size
+	for member := range v.Values() {
+		collectReferences(member, references)
+	}
 }
 
 // inputs measures what is given to a stack besides its template.
@@ -141,7 +140,7 @@ func (m *meter) inputs(stack *Stack) {
 	m.measure(excess{"the stack's name", "characters", len(stack.Name), 128, value.Pos{}, fixShorten})
 	m.measure(excess{"the stack", "tags", len(stack.Tags), 50, value.Pos{}, "drop some"})
 	m.measure(excess{"the stack", "notification ARNs", len(stack.NotificationARNs), 5, value.Pos{}, "drop some"})
-	m.measure(excess{"the stack policy", "bytes or more", weigh(stack.Policy, map[string]bool{}), 16384,
+	m.measure(excess{"the stack policy", "bytes or more", weigh(stack.Policy), 16384,
 		stack.Policy.Pos(), fixShorten})
 	for key, v := range tagMap(stack.Tags).Fields() {
 		m.measure(excess{"a tag's key", "characters", utf8.RuneCountInString(key), 128, value.Pos{}, fixShorten})

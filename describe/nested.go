@@ -125,15 +125,8 @@ func (s *side) fetch(location value.Value) (*template.Template, error) {
 		}
 		s.children[key] = t
 	}
-	return t, s.budget.Spend(stackCost+countValues(t.Root()), 0)
-}
-
-func countValues(v value.Value) int {
-	n := 1
-	for m := range v.Values() {
-		n += countValues(m)
-	}
-	return n
+	values, _ := t.Root().Size()
+	return t, s.budget.Spend(stackCost+values, 0)
 }
 
 // planChild plans through a nested stack. If a side cannot be reached, the effect of changing it is unknown.

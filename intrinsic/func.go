@@ -68,12 +68,14 @@ var (
 // Call applies f to its operand as written in the template. Along with an error comes an unknown that stands for the
 // result, so that evaluation can go on and two sides with the same fault compare equal.
 func (f *Func) Call(env Env, operand value.Value) (value.Value, error) {
-	args := []value.Value{operand}
-	if f.MaxArgs > 0 {
-		if n := operand.Len(); operand.Kind() != value.KindList || n < f.MinArgs || n > f.MaxArgs {
-			return f.pending(args), f.misused()
-		}
-		args = slices.AppendSeq(make([]value.Value, 0, operand.Len()), operand.Values())
+	var args []value.Value
+	switch n := operand.Len(); {
+	case f.MaxArgs == 0:
+		args = []value.Value{operand}
+	case operand.Kind() != value.KindList || n < f.MinArgs || n > f.MaxArgs:
+		return f.pending([]value.Value{operand}), f.misused()
+	default:
+		args = slices.AppendSeq(make([]value.Value, 0, n), operand.Values())
 	}
 	known := true
 	if !f.Lazy {

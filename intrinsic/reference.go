@@ -128,8 +128,8 @@ func missing(kind error, keys []value.Value, level int, within value.Value) erro
 	return d
 }
 
-// transform is the key that is left in a mapping when a snippet or a macro cannot be reached.
-const transform = "Fn::Transform"
+// transform is left in a mapping when a snippet or a macro cannot be reached.
+const transform = template.TransformKey
 
 type mappingSearch struct {
 	env      Env
@@ -149,7 +149,7 @@ func (s *mappingSearch) find(within value.Value, keys []value.Value) (_ value.Va
 	case within.Kind() == value.KindUnknown: // the result of a transform that cannot be reached
 		return value.Apply(value.Call{Func: "Fn::FindInMap", Args: append([]value.Value{within}, keys...)}), true
 	case len(keys) == 0:
-		s.err = s.env.Spend(measure(within))
+		s.err = s.env.Spend(within.Size())
 		return within, true
 	case within.Get(transform).Exists() && !within.Get(keys[0].Text()).Exists(): // the entry may come from there
 		source := within

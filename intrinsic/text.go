@@ -167,7 +167,7 @@ var toJSONString = &Func{
 		if data.IsScalar() || data.Kind() == value.KindNull || !data.Exists() {
 			return value.Value{}, ErrUsage
 		}
-		if err := env.Spend(measure(data)); err != nil {
+		if err := env.Spend(jsonSize(data)); err != nil {
 			return value.Value{}, err
 		}
 		result := value.String(string(data.Reveal().AppendJSON(nil)))
@@ -182,11 +182,11 @@ var toJSONString = &Func{
 	},
 }
 
-// measure returns the values in v, and about the bytes that it takes as JSON.
-func measure(v value.Value) (values, size int) {
+// jsonSize returns the values in v, and about the bytes that it takes as JSON.
+func jsonSize(v value.Value) (values, size int) {
 	values, size = 1, len(v.Text())+strings.Count(v.Text(), `"`)+strings.Count(v.Text(), `\`)
 	for member := range v.Values() {
-		n, s := measure(member)
+		n, s := jsonSize(member)
 		values, size = values+n, size+s
 	}
 	return values, size

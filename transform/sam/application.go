@@ -1,6 +1,10 @@
 package sam
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/cfnset/cfnset/changeset/value"
+)
 
 type applicationProps struct {
 	Location         node `sam:"string|map,required"`
@@ -48,7 +52,7 @@ func expandApplication(s *scope) {
 // lookUp returns the URL of an application's template, or a stand-in that changes with its id and version.
 func (s *scope) lookUp(id, version node) node {
 	for _, v := range []node{id, version} {
-		if !s.mayWait(v) && (!v.IsString() || !v.Given() || strings.Contains(v.Text(), "{{resolve:ssm:")) {
+		if !s.mayWait(v) && (!v.IsString() || !v.Given() || strings.Contains(v.Text(), value.ReferenceStart+"ssm:")) {
 			s.fail(v, "Location's ApplicationId and SemanticVersion must be strings, "+
 				"or a Ref or Fn::FindInMap that gives one; dynamic references do not work here")
 			return nil

@@ -5,6 +5,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/cfnset/cfnset/changeset/value"
 )
 
 // localBucket stands for the bucket that packaging would upload a local artifact to. No bucket can have this name.
@@ -44,7 +46,7 @@ func (s *scope) locate(v node, name string) location {
 }
 
 func isLocal(v node) bool {
-	return v.IsString() && !strings.Contains(v.Text(), "://") && !strings.Contains(v.Text(), "{{resolve:")
+	return v.IsString() && !strings.Contains(v.Text(), "://") && !strings.Contains(v.Text(), value.ReferenceStart)
 }
 
 // localArtifact returns what stands for an artifact that has yet to be packaged: its path, in one spelling.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/transform/sam/internal/tree"
 )
@@ -69,7 +70,7 @@ func (x *expander) check(src *source) {
 
 // isMacro reports whether a key is that of a macro that has yet to run, and may be passed over.
 func (x *expander) isMacro(key string) bool {
-	return !x.cfg.Strict && (key == "Fn::Transform" || strings.HasPrefix(key, "Fn::ForEach::"))
+	return !x.cfg.Strict && (key == template.TransformKey || strings.HasPrefix(key, template.ForEachPrefix))
 }
 
 // each ranges over the sources of the given types, or of all, in the order of work.

@@ -69,7 +69,7 @@ func (c *comparison) settle(at spot, applied, found value.Value) value.Value {
 	switch hidden := at.is(c.facts.WriteOnly); {
 	case hidden && !applied.Known():
 		return value.Value{}
-	case hidden, value.Equal(applied, found), strings.Contains(applied.Text(), "{{resolve:"):
+	case hidden, value.Equal(applied, found), strings.Contains(applied.Text(), value.ReferenceStart):
 		return applied
 	}
 	start := len(c.unchecked)
