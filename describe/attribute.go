@@ -95,6 +95,27 @@ func (s *stackPlanner) attribute(id, name string) (value.Value, error) {
 	return v.Because(cause), err
 }
 
+// guess returns what lets the after side be evaluated ahead, or nil if the before side is not a template.
+func (s *stackPlanner) guess() preproc.Guess {
+	if s.old == nil || s.old.stored != nil {
+		return nil
+	}
+	return nothingChanges{s}
+}
+
+// nothingChanges guesses that the resources which are read stay as they are, as most do.
+type nothingChanges struct{ *stackPlanner }
+
+func (g nothingChanges) Attribute(id, name string) (value.Value, error) {
+	t, _ := g.types.Lookup(g.stack.Template.Section("Resources").Get(id).Get("Type").Text())
+	return pending(g.prefix+id, t, name, value.Steady)
+}
+
+func (g nothingChanges) Holds(id string) bool {
+	r := g.planned[id]
+	return r != nil && r.Action == Unchanged && r.Child == nil
+}
+
 // childOutput returns the planned output of a nested stack. Its readers change only if it does.
 func childOutput(r *Resource, name string, cause value.Cause) (value.Value, error) {
 	o := r.Child.Output(name)

@@ -7,7 +7,6 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
-	"github.com/cfnset/cfnset/internal/limits"
 	"github.com/cfnset/cfnset/intrinsic"
 	"github.com/cfnset/cfnset/preproc"
 	"github.com/cfnset/cfnset/transform"
@@ -129,7 +128,7 @@ func (s *side) expand(previous *preproc.Evaluator) {
 	if s.expansion, s.expandFaults = result, template.Diagnostics(err); err != nil {
 		s.leaveUnexpanded()
 	} else if s.prefix != "" && result.Template != s.source {
-		_ = limits.Charge(s.made.spend, result.Template.Root()) // evaluating it then finds the limit passed
+		_ = s.made.spend(result.Template.Root().Size()) // evaluating it then finds the limit passed
 	}
 }
 
@@ -151,14 +150,14 @@ func (s *side) lenient() bool {
 }
 
 // evaluate binds the side's parameters and conditions, once.
-func (s *side) evaluate(resolver preproc.ResolverFunc, previous *preproc.Evaluator) *preproc.Evaluator {
+func (s *side) evaluate(resolver preproc.ResolverFunc, guess preproc.Guess, previous *preproc.Evaluator) *preproc.Evaluator {
 	if s == nil {
 		return nil
 	}
 	if s.eval == nil {
 		s.expand(previous)
 		cfg := s.config()
-		cfg.Resolver, cfg.Previous, cfg.Lenient = resolver, previous, s.lenient()
+		cfg.Resolver, cfg.Guess, cfg.Previous, cfg.Lenient = resolver, guess, previous, s.lenient()
 		s.eval = preproc.New(s.ctx, s.expansion.Template, cfg)
 	}
 	return s.eval
@@ -169,7 +168,7 @@ func (s *side) old() *preproc.Evaluator {
 	if s != nil && s.eval != nil {
 		return s.eval // without making the resolver again
 	}
-	return s.evaluate(s.attribute, nil)
+	return s.evaluate(s.attribute, nil, nil)
 }
 
 // ids returns the logical ids that a before side may have.

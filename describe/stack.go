@@ -78,7 +78,7 @@ func (s *stackPlanner) expand() bool {
 }
 
 func (s *stackPlanner) planAfter() {
-	eval := s.next.evaluate(s.attribute, s.stack.Before)
+	eval := s.next.evaluate(s.attribute, s.guess(), s.stack.Before)
 	s.stack.After, s.stack.Template = eval, eval.Template()
 	s.stack.Parameters, s.stack.Rules = eval.Parameters(), eval.Rules()
 	s.stack.Resources = make([]*Resource, 0, eval.Template().Section("Resources").Len())

@@ -62,6 +62,7 @@ type Config struct {
 	Resolver  Resolver // nil leaves every resource's values unknown
 	Lookup    Lookup   // nil leaves everything outside the stack unknown
 	Functions *intrinsic.Registry
+	Guess     Guess // changes only the time that Walk takes; may be nil
 
 	// Previous is the side that this one replaces. Parameters, mapping entries and conditions that differ from it
 	// give their values a cause.

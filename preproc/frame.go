@@ -32,6 +32,7 @@ type frame struct {
 	vars   map[string]value.Value
 
 	path     value.Path  // of the entry
+	steps    [2]string   // room for that path
 	root     value.Value // the entry as written
 	current  value.Value // the call being applied
 	liveness liveness
@@ -52,7 +53,8 @@ func (e *Evaluator) newFrame(ctx context.Context, budget *limits.Budget) *frame 
 
 // enter moves f to an entry of a section.
 func (f *frame) enter(section, name string, root value.Value) {
-	f.path, f.root = value.Path{section, name}, root
+	f.steps = [...]string{section, name}
+	f.path, f.root = f.steps[:], root
 }
 
 func (f *frame) Eval(expr value.Value) value.Value {
@@ -159,8 +161,12 @@ func (f *frame) Ref(name string) (value.Value, error) {
 	case f.logical && !strings.HasPrefix(name, "AWS::"):
 		f.reads = append(f.reads, name)
 	}
-	return v, limits.Charge(f.Spend, v)
+	return v, f.charge(v)
 }
+
+// charge counts a value that is read. Reading copies nothing, but whatever compares, prints or stores the reader goes
+// through it again.
+func (f *frame) charge(v value.Value) error { return f.Spend(v.Size()) }
 
 func (f *frame) GetAtt(resource, attribute string) (value.Value, error) {
 	return f.readResource(resource, attribute)
@@ -195,7 +201,7 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 		return v, err
 	}
 	f.risk(err)
-	return v, limits.Charge(f.Spend, v)
+	return v, f.charge(v)
 }
 
 // dependOn notes that the entry needs the resource, and has that evaluated first.

@@ -67,6 +67,7 @@ func (f *frame) resource(id string) *Resource {
 }
 
 func distinct(names []string) []string {
+	names = slices.Clone(names)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -118,48 +119,4 @@ func (f *frame) moduleOf(id string) (module, inner string) {
 		}
 	}
 	return "", ""
-}
-
-// Walk evaluates each resource once, disabled ones too, and hands it to visit before any resource that depends on it
-// is evaluated. So a [Resolver] can answer from what visit has seen. The order is otherwise the template's. A cycle
-// is a fault of the resource that closes it. Walk stops early only when ctx is done or a limit is passed.
-func (e *Evaluator) Walk(ctx context.Context, visit func(*Resource)) error {
-	w := &walk{Evaluator: e, ctx: ctx, done: make(map[string]bool, e.resources.Len()), visited: visit}
-	for id, source := range e.resources.Fields() {
-		if isEntry(id, source) {
-			_ = w.visit(id) // nothing is in progress, so this closes no cycle
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if w.spend(&w.budget, 0, 0) != nil {
-			break // the resource that passed the limit has said so
-		}
-	}
-	return nil
-}
-
-// walk finds the dependency order by going depth first: reading a resource evaluates it.
-type walk struct {
-	*Evaluator
-	ctx     context.Context
-	budget  limits.Budget
-	visited func(*Resource)
-	done    map[string]bool // false while in progress
-	stack   []string
-	hints   int
-}
-
-func (w *walk) visit(id string) error {
-	if done, started := w.done[id]; done {
-		return nil
-	} else if started {
-		return cycle("resources", w.stack, id)
-	}
-	w.done[id], w.stack = false, append(w.stack, id)
-	f := w.newFrame(w.ctx, &w.budget)
-	f.walk = w
-	w.visited(f.resource(id))
-	w.done[id], w.stack = true, w.stack[:len(w.stack)-1]
-	return nil
 }

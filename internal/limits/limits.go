@@ -4,7 +4,6 @@ package limits
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"sync/atomic"
 )
 
@@ -34,36 +33,18 @@ type Budget struct{ values, text atomic.Int64 }
 
 // Spend adds to the counts and refuses once either is past its limit. Call it before allocating.
 func (b *Budget) Spend(values, text int) error {
-	if b.values.Add(int64(min(values, Values+1))) > Values { // the min keeps a huge amount from wrapping the count
+	if add(&b.values, values, Values) > Values {
 		return ErrValues
 	}
-	if b.text.Add(int64(min(text, Text+1))) > Text {
+	if add(&b.text, text, Text) > Text {
 		return ErrText
 	}
 	return nil
 }
 
-// tree is value.Value, whose package imports this one.
-type tree[V any] interface {
-	Len() int
-	Text() string
-	Values() iter.Seq[V]
-}
-
-// Charge spends all of v. Reading a value copies nothing, but whatever compares, prints or stores the reader goes
-// through it again.
-func Charge[V tree[V]](spend func(values, text int) error, v V) error {
-	if err := spend(v.Len(), len(v.Text())); err != nil || v.Len() == 0 {
-		return err
+func add(count *atomic.Int64, amount, limit int) int64 {
+	if amount == 0 { // as it mostly is, and a load is far quicker
+		return count.Load()
 	}
-	return chargeMembers(spend, v)
-}
-
-func chargeMembers[V tree[V]](spend func(values, text int) error, v V) error {
-	for member := range v.Values() {
-		if err := Charge(spend, member); err != nil {
-			return err
-		}
-	}
-	return nil
+	return count.Add(int64(min(amount, limit+1))) // the min keeps a huge amount from wrapping the count
 }
