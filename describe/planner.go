@@ -31,13 +31,14 @@ type planner struct {
 	// What functions make on each side, in all its stacks together.
 	madeBefore, madeAfter allowance
 	newlySecret           newlySecret
+	rewrites              rewrites
 
 	result *Plan
 	faults []*template.Diagnostic
 }
 
 func newPlanner(ctx context.Context, deployed *state.Stack, opts []Option) *planner {
-	p := &planner{ctx: ctx, deployed: deployed, children: map[fetched]*template.Template{}}
+	p := &planner{ctx: ctx, deployed: deployed, children: map[fetched]*template.Template{}, rewrites: rewrites{}}
 	p.parameters, p.beforeParameters = map[string]value.Value{}, map[string]value.Value{}
 	p.transforms = map[string]transform.Transform{}
 	for _, opt := range opts {

@@ -88,6 +88,9 @@ func (s *side) config() preproc.Config {
 		Parameters: s.given, Secret: s.secret, Lookup: s.world, Functions: s.functions, Strict: s.strict,
 		Spend: s.made.spend,
 	}
+	if s.made == &s.madeAfter {
+		cfg.Rewritten = s.rewrites.read
+	}
 	if s.stored == nil {
 		return cfg
 	}

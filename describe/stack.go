@@ -123,6 +123,7 @@ func (s *stackPlanner) visit(after *preproc.Resource) {
 	}
 	r := s.planResource(before, after)
 	s.planned[r.LogicalID] = r
+	s.noteRewrite(r)
 	s.stack.Resources = append(s.stack.Resources, r)
 	if before == nil {
 		s.warnOfRisks(r.Address, after.Risks, nil)
@@ -135,6 +136,11 @@ func (s *stackPlanner) visit(after *preproc.Resource) {
 func (s *stackPlanner) untouched(after *preproc.Resource) bool {
 	if !s.calm || !value.Identical(s.old.written(after.LogicalID), after.Source) {
 		return false
+	}
+	for _, v := range [...]value.Value{after.Properties, after.Metadata, after.CreationPolicy, after.UpdatePolicy} {
+		if len(s.rewrites) > 0 && v.AllCauses() != nil { // one may reach it by name alone
+			return false
+		}
 	}
 	for _, id := range after.Dependencies {
 		if r := s.planned[id]; r == nil || r.Action != Unchanged {

@@ -99,7 +99,7 @@ func (f *frame) evalFully(expr value.Value) value.Value {
 	if f.liveness == dormant {
 		return v
 	}
-	return replaceReferences(v, func(r intrinsic.Query) (value.Value, error) {
+	return replaceReferences(f.readRewritten(v), func(r intrinsic.Query) (value.Value, error) {
 		if r.Kind != intrinsic.QuerySSM {
 			return value.Value{}, nil
 		}

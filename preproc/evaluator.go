@@ -63,6 +63,9 @@ type Config struct {
 	Lookup    Lookup   // nil leaves everything outside the stack unknown
 	Functions *intrinsic.Registry
 	Guess     Guess // changes only the time that Walk takes; may be nil
+	// Rewritten, if set, is asked before the latest value of an SSM parameter is looked up, even by a name that is
+	// unknown. It gives what stands for the value of one that this very update changes, and otherwise absent.
+	Rewritten func(name value.Value) value.Value
 
 	// Previous is the side that this one replaces. Parameters, mapping entries and conditions that differ from it
 	// give their values a cause.

@@ -48,6 +48,10 @@ func (w *walk) guessAhead() (stop func()) {
 		d.asks = true
 		return value.Value{}, nil
 	})
+	e.cfg.Rewritten = func(value.Value) value.Value {
+		d.asks = true
+		return value.Value{}
+	}
 	e.cfg.Spend = func(values, text int) error {
 		d.values, d.text = d.values+values, d.text+text
 		return nil

@@ -154,8 +154,10 @@ func splitList(v value.Value) value.Value {
 // resolveKey returns what an SSM-typed parameter's key stands for.
 func (f *frame) resolveKey(p Parameter, declaration value.Value) value.Value {
 	v := f.cfg.Resolved[p.Name]
-	switch {
+	switch rewritten := f.rewritten(p.Input); {
 	case v.Exists() && v.Known():
+	case rewritten.Exists():
+		v = rewritten
 	case !p.Input.Known():
 		v = value.Apply(value.Call{Func: "ssm", Args: []value.Value{p.Input}, Type: value.KindString})
 	default:
@@ -175,7 +177,7 @@ func explainParameter(was, p Parameter) value.Value {
 	if value.Compare(was.Value, v) == value.Same {
 		return v
 	}
-	cause := value.Cause{Kind: value.CauseParameter, Name: p.Name, Pos: p.Pos, Because: p.Input.AllCauses()}
+	cause := value.Cause{Kind: value.CauseParameter, Name: p.Name, Pos: p.Pos, Because: value.List(p.Input, p.Resolved).AllCauses()}
 	if p.Resolved.Exists() && was.Resolved.Exists() && value.Equal(was.Input, p.Input) {
 		cause.Kind, cause.Name, cause.Detail = value.CauseLookup, "ssm "+p.Input.String(), p.Name
 	}

@@ -48,6 +48,8 @@ func (f *frame) resource(id string) *Resource {
 	r := &Resource{LogicalID: id, Type: source.Get("Type").Text(), Source: source, Enabled: f.enabled(source)}
 	f.liveness = livenessOf(r.Enabled)
 
+	f.dependsOn(source.Get("DependsOn")) // first, since a look-up may see what those resources do
+
 	evaluated := *r
 	evaluated.Definition = schema.Definition{
 		Properties:     f.evalFully(source.Get("Properties")),
@@ -57,7 +59,6 @@ func (f *frame) resource(id string) *Resource {
 	}
 	evaluated.DeletionPolicy = f.policy(source.Get("DeletionPolicy"), "Delete", "Retain", "RetainExceptOnCreate", "Snapshot")
 	evaluated.UpdateReplacePolicy = f.policy(source.Get("UpdateReplacePolicy"), "Delete", "Retain", "Snapshot")
-	f.dependsOn(source.Get("DependsOn"))
 	if !r.Disabled() {
 		*r = evaluated
 		r.Dependencies, r.Imports = distinct(f.reads), distinct(f.imports)

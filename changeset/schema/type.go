@@ -107,6 +107,15 @@ const (
 // IsModule reports whether a type's name is that of a registry module, which stands for resources of its own.
 func IsModule(name string) bool { return strings.HasSuffix(name, "::MODULE") }
 
+// SSMValue returns the attribute that a look-up of an SSM parameter reads, if the type's resources are such
+// parameters, and otherwise "".
+func (t *Type) SSMValue() string {
+	if t == nil || t.Name != "AWS::SSM::Parameter" {
+		return ""
+	}
+	return "Value"
+}
+
 // Fingerprint is a digest of all the facts. It is the same for equal facts, on any machine, and empty for nil.
 func (t *Type) Fingerprint() string {
 	if t == nil {
