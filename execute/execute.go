@@ -247,7 +247,8 @@ func (o *operation) start(ctx context.Context, log *journal.Log, header *state.S
 ) (*Result, error) {
 	header.Providers, header.StatusReason = o.providers.Name(), userAsked
 	first := journal.Record{Changes: []journal.Change{{Stack: header}}, Events: append(events, o.stackEvent("", header))}
-	if err := log.Start(ctx, journal.Opening{Revision: o.base.Revision + 1, Base: o.base}, o.intent, first); err != nil {
+	opening := journal.Opening{Revision: o.base.Revision + 1, Base: o.base}
+	if err := o.announcing(ctx, func() error { return log.Start(ctx, opening, o.intent, first) }); err != nil {
 		return nil, err
 	}
 	o.commit(first, nil)

@@ -3,6 +3,7 @@ package execute
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -117,6 +118,60 @@ func (o *operation) checkUnused(ctx context.Context, doomed *state.Stack) error 
 			if err = errors.Join(err, state.Opened(out.Export), inUse(out.Export, "deleted", importers)); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// announcing calls write, which shows the other stacks that the operation has started. Of a stack that starts to
+// import an export and one that starts to delete it, the second is refused.
+func (o *operation) announcing(ctx context.Context, write func() error) error {
+	deletes := o.intent.Goal == state.DeleteComplete
+	if o.store == nil || importsOf(o.intent.Answers) == nil && (!deletes || !hasExports(o.base)) {
+		return write()
+	}
+	unlock, err := o.store.LockExports(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if deletes {
+		err = o.checkUnused(ctx, o.base)
+	} else {
+		err = o.checkStillExported(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return write()
+}
+
+func hasExports(root *state.Stack) bool {
+	for s := range root.Stacks() {
+		if slices.ContainsFunc(s.Outputs, func(out state.Output) bool { return out.Export.Exists() }) {
+			return true
+		}
+	}
+	return false
+}
+
+// checkStillExported fails if the plan imports from a stack of the store that has since been deleted, or is being.
+func (o *operation) checkStillExported(ctx context.Context) error {
+	stacks := o.store.Lookup(o.base.Identity)
+	for _, a := range o.intent.Answers {
+		name := a.Query.Index(1)
+		if a.Query.Index(0).Text() != string(intrinsic.QueryExport) {
+			continue
+		}
+		q := intrinsic.Query{Kind: intrinsic.QueryExport, Name: name.Text(), Secret: name.IsSecret()}
+		_, err := stacks.Lookup(ctx, q)
+		if errors.Is(err, preproc.ErrNotFound) { // a stack outside the store may have the name now
+			_, err = o.outside.Lookup(ctx, q)
+		}
+		if errors.Is(err, preproc.ErrNotFound) {
+			return fmt.Errorf("stack %s: %w: it imports %v, whose stack is deleted", o.base.Name, ErrStale, name)
+		} else if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -141,6 +141,31 @@ func TestOfStacksThatRaceForAnExportOneGetsIt(t *testing.T) {
 	})
 }
 
+func TestOfAnImporterAndTheDeletionOfItsExporterOneIsRefused(t *testing.T) {
+	for _, lag := range []time.Duration{-time.Minute, -time.Millisecond, time.Millisecond, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWorld(t, sim.WithLatency(10*time.Second))
+			w.store = store.New(slowDisk{w.store.Backend()}, nil)
+			w.ends(state.CreateComplete, w.plan(other+"\nOutputs: {O: {Value: v, Export: {Name: x}}}"))
+			user := w.planOf("user", "Resources: {T: {Type: AWS::SNS::Topic, Properties: {DisplayName: !ImportValue x}}}")
+			destruction := w.destruction()
+			var racing sync.WaitGroup
+			var importing, deleting error
+			racing.Go(func() {
+				time.Sleep(lag)
+				_, importing = execute.Apply(t.Context(), user, w.options()...)
+			})
+			time.Sleep(-lag)
+			_, deleting = execute.Apply(t.Context(), destruction, w.options()...)
+			racing.Wait()
+			if lag < 0 && (importing != nil || !errors.Is(deleting, execute.ErrExportInUse)) ||
+				lag > 0 && (deleting != nil || !errors.Is(importing, execute.ErrStale)) {
+				t.Errorf("with the importer %v later: importing gave %v, and deleting %v", lag, importing, deleting)
+			}
+		})
+	}
+}
+
 func TestAnImportWhoseNameIsSecretHoldsItsExport(t *testing.T) {
 	w := newWorld(t)
 	w.ends(state.CreateComplete, w.plan(other+"\nOutputs: {O: {Value: v, Export: {Name: hush}}}"))

@@ -19,7 +19,7 @@ import (
 
 // Lookup answers for the store's stacks in one account and region, nested ones included: their exports, who exports
 // and imports each, and their outputs. About anything else it cannot tell. Only where's Region and Account count, and
-// they have the defaults of [preproc.Identify].
+// they have the defaults of [preproc.Identify]. An export whose stack is deleted, or is being, is not found.
 //
 // It reads the store when it is first asked, and keeps to that view. Take a new one for each plan.
 func (s *Store) Lookup(where state.Identity) preproc.Lookup {
@@ -38,6 +38,7 @@ type lookup struct {
 
 	once    sync.Once
 	answers map[intrinsic.Query]value.Value
+	gone    map[intrinsic.Query]bool
 	err     error
 }
 
@@ -49,15 +50,18 @@ func (l *lookup) Lookup(ctx context.Context, q intrinsic.Query) (value.Value, er
 	}
 	l.once.Do(func() { l.err = l.read(ctx) })
 	q.Region, q.Secret = cmp.Or(q.Region, l.where.Region), false
+	if l.err == nil && l.gone[q] && !l.answers[q].Exists() {
+		return value.Value{}, preproc.ErrNotFound
+	}
 	return l.answers[q], l.err
 }
 
 func (l *lookup) read(ctx context.Context) error {
 	roots, err := l.list(ctx)
-	l.answers = map[intrinsic.Query]value.Value{}
+	l.answers, l.gone = map[intrinsic.Query]value.Value{}, map[intrinsic.Query]bool{}
 	for _, root := range roots {
 		for s := range root.Stacks() {
-			if s.Exists() && s.Account == l.where.Account {
+			if s.Account == l.where.Account {
 				l.add(s)
 			}
 		}
@@ -103,9 +107,13 @@ func (s *Store) headersOf(ctx context.Context, name string) ([]*state.Stack, err
 		return nil, err
 	}
 	for stack := range root.Stacks() {
-		now.headers = append(now.headers, &state.Stack{
+		header := &state.Stack{
 			Identity: stack.Identity, Status: stack.Status, Outputs: stack.Outputs, Imports: stack.RevealImports(),
-		})
+		}
+		if root.Status == state.DeleteInProgress && stack.Exists() {
+			header.Status = root.Status // its turn will come
+		}
+		now.headers = append(now.headers, header)
 	}
 	s.headers.Store(name, now)
 	return now.headers, nil
@@ -115,10 +123,20 @@ func (l *lookup) add(s *state.Stack) {
 	query := func(kind intrinsic.QueryKind, name, detail string) intrinsic.Query {
 		return intrinsic.Query{Kind: kind, Name: name, Detail: detail, Region: s.Region}
 	}
+	leaving := !s.Exists() || s.Status == state.DeleteInProgress
+	for _, o := range s.Outputs {
+		if q := query(intrinsic.QueryExport, o.Export.Text(), ""); q.Name != "" && leaving {
+			l.gone[q] = true
+		} else if q.Name != "" {
+			l.answers[q] = o.Value
+		}
+	}
+	if !s.Exists() {
+		return
+	}
 	for _, o := range s.Outputs {
 		l.answers[query(intrinsic.QueryStackOutput, s.Name, o.Name)] = o.Value
 		if name := o.Export.Text(); name != "" {
-			l.answers[query(intrinsic.QueryExport, name, "")] = o.Value
 			l.answers[query(intrinsic.QueryExporter, name, "")] = value.String(s.Name)
 		}
 	}

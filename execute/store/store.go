@@ -88,8 +88,8 @@ func CheckName(name string) error {
 // exportsLock is the name under which the backend keeps the lock on exports. No stack can have it.
 const exportsLock = "cfnset.exports"
 
-// LockExports waits for the sole right to take the name of an export. Hold it from finding that a name is free until
-// the claim is stored.
+// LockExports waits for the sole right to take the name of an export, to start importing one or to start deleting
+// one. Hold it from the check until what was decided is stored.
 func (s *Store) LockExports(ctx context.Context) (unlock func(), _ error) {
 	select {
 	case s.exporting <- struct{}{}:

@@ -98,13 +98,17 @@ func TestLookup(t *testing.T) {
 		{Kind: intrinsic.QueryExport, Name: "vpc"}:                                           "of vpc",
 		{Kind: intrinsic.QueryExporter, Name: "vpc"}:                                         "net-Child",
 		{Kind: intrinsic.QueryImporters, Name: "vpc"}:                                        `["user"]`,
-		{Kind: intrinsic.QueryExport, Name: "old"}:                                           "(none)",
+		{Kind: intrinsic.QueryExporter, Name: "old"}:                                         "(none)",
 		{Kind: intrinsic.QueryExport, Name: "far"}:                                           "(none)",
 		{Kind: intrinsic.QueryStackOutput, Name: "abroad", Detail: "O", Region: "eu-west-1"}: "of far",
 	} {
 		if got, err := s.Lookup(state.Identity{}).Lookup(t.Context(), q); err != nil || got.String() != want {
 			t.Errorf("%v: got %v, %v; want %s", q, got, err, want)
 		}
+	}
+	deleted := intrinsic.Query{Kind: intrinsic.QueryExport, Name: "old"}
+	if got, err := s.Lookup(state.Identity{}).Lookup(t.Context(), deleted); !errors.Is(err, preproc.ErrNotFound) {
+		t.Errorf("%v: got %v, %v", deleted, got, err)
 	}
 }
 
