@@ -12,11 +12,13 @@ import (
 	"time"
 
 	"github.com/cfnset/cfnset/changeset/state"
+	"github.com/cfnset/cfnset/changeset/template"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/describe"
 	"github.com/cfnset/cfnset/execute"
 	"github.com/cfnset/cfnset/execute/provider"
 	"github.com/cfnset/cfnset/execute/sim"
+	"github.com/cfnset/cfnset/intrinsic"
 	"github.com/cfnset/cfnset/preproc"
 )
 
@@ -321,4 +323,35 @@ func TestWithNoOptionsEachApplyGoesOnFromTheLast(t *testing.T) {
 		ids[deployed.Resource("A").PhysicalID] = true
 	}
 	w.equal([]any{len(ids), deployed.Deposed}, "[3 []]")
+}
+
+func TestAReaderGetsTheNewValueOfAnSSMParameter(t *testing.T) {
+	w := newWorld(t)
+	ssm := preproc.LookupFunc(func(_ context.Context, q intrinsic.Query) (value.Value, error) {
+		if held := w.cloud.Find("P"); q.Kind == intrinsic.QuerySSM && len(held) > 0 {
+			return held[0].Properties.Get("Value"), nil
+		}
+		return value.Value{}, nil
+	})
+	deploy := func(want state.Status, v string) {
+		w.ends(want, w.plan(`Resources:
+		  P: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: `+v+`}}
+		  T: {Type: AWS::SNS::Topic, Properties: {DisplayName: !Sub "{{resolve:ssm:${P}}}"}}`,
+			describe.WithLookup(ssm)), execute.WithLookup(ssm))
+		w.equal(w.cloud.Find("T")[0].Properties.Get("DisplayName"), v)
+	}
+	deploy(state.CreateComplete, "one")
+	deploy(state.UpdateComplete, "two")
+}
+
+func TestTheLimitsSpanAllTheResourcesOfAnApply(t *testing.T) {
+	text := "Resources:\n  R0: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: " + strings.Repeat("x", 1<<20) + "}}\n"
+	for i := range 300 {
+		text += fmt.Sprintf("  R%d: {Type: AWS::SSM::Parameter, Properties: {Type: String, Value: !GetAtt R%d.Value}}\n", i+1, i)
+	}
+	w := newWorld(t)
+	result, err := execute.Apply(t.Context(), w.plan(text))
+	if !errors.Is(err, template.ErrLimit) || result.State.Status != state.RollbackComplete {
+		t.Errorf("got %.200v", err)
+	}
 }

@@ -26,6 +26,8 @@ type evaluation struct {
 	sc    scope
 	reads map[string][]string // by logical id, the attributes that the template reads
 
+	surveying bool
+
 	settled map[string]value.Value // if not nil, the only answers that look-ups have
 	mu      sync.Mutex
 	used    map[string]state.Answer
@@ -44,11 +46,22 @@ func (o *operation) evaluate(sc scope, header *state.Stack, replay bool) *evalua
 		Stack: header.Identity, NotificationARNs: header.NotificationARNs, Resolver: e, Lookup: e, Functions: o.functions,
 		Parameters: map[string]value.Value{}, Resolved: map[string]value.Value{}, Strict: true,
 	}
+	if !replay { // what is replayed was within the limits when it was deployed
+		cfg.Spend = e.spend
+	}
 	for _, p := range header.Parameters {
 		cfg.Parameters[p.Name], cfg.Resolved[p.Name] = p.Value, p.Resolved
 	}
 	e.Evaluator = preproc.New(o.ctx, header.Template, cfg)
 	return e
+}
+
+// spend holds the whole operation to the limits, as attributes can double from one resource to the next.
+func (e *evaluation) spend(values, text int) error {
+	if e.surveying {
+		return nil // the plan has counted that, and much of it is about to be evaluated again
+	}
+	return e.op.made.Spend(values, text)
 }
 
 func stored(parameters []preproc.Parameter) (all []state.Parameter) {
@@ -60,6 +73,8 @@ func stored(parameters []preproc.Parameter) (all []state.Parameter) {
 
 // survey returns the enabled resources in dependency order, evaluated as far as they can be before any exists.
 func (e *evaluation) survey() (enabled []*preproc.Resource, err error) {
+	e.surveying = true
+	defer func() { e.surveying = false }()
 	blind := e.WithResolver(preproc.ResolverFunc(func(id, attribute string) (value.Value, error) {
 		if attribute != "" && !slices.Contains(e.reads[id], attribute) {
 			e.reads[id] = append(e.reads[id], attribute)

@@ -13,6 +13,7 @@ import (
 	"github.com/cfnset/cfnset/changeset/state"
 	"github.com/cfnset/cfnset/changeset/value"
 	"github.com/cfnset/cfnset/execute/internal/journal"
+	"github.com/cfnset/cfnset/internal/limits"
 	"github.com/cfnset/cfnset/preproc"
 )
 
@@ -29,6 +30,7 @@ type operation struct {
 	outside preproc.Lookup
 
 	liveThings func() map[thing]bool // for the phases that only delete
+	made       limits.Budget         // by functions, in all its stacks
 
 	slots     gate // for provider calls
 	exporting gate // held from checking a stack's exports to recording them
