@@ -59,7 +59,10 @@ func edited(before, after value.Value) bool {
 // from one end or the other.
 func (e entry) descend(step string) entry {
 	next := entry{e.before.Find(step), e.after.Find(step), e.evaluated.Find(step)}
-	if i, err := strconv.Atoi(step); err == nil && e.before.Len() < e.after.Len() {
+	if e.before.Kind() != value.KindList || e.before.Len() >= e.after.Len() {
+		return next
+	}
+	if i, err := strconv.Atoi(step); err == nil {
 		if shifted := e.before.Index(i + e.before.Len() - e.after.Len()); value.Equal(shifted, next.after) {
 			next.before = shifted
 		}

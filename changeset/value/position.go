@@ -87,7 +87,7 @@ func (p Path) Pointer() string {
 func (p Path) String() string {
 	var b strings.Builder
 	for i, step := range p {
-		if _, err := strconv.ParseUint(step, 10, 32); err == nil {
+		if _, ok := asIndex(step); ok {
 			b.WriteString("[" + step + "]")
 			continue
 		}
@@ -99,12 +99,20 @@ func (p Path) String() string {
 	return b.String()
 }
 
+func asIndex(step string) (int, bool) {
+	if step == "" || step[0] < '0' || step[0] > '9' { // most steps are keys, and strconv allocates its errors
+		return 0, false
+	}
+	i, err := strconv.ParseUint(step, 10, 31)
+	return int(i), err == nil
+}
+
 // Find returns the value at the end of the path, or absent.
 func (v Value) Find(path ...string) Value {
 	for _, step := range path {
 		if v.Kind() != KindList {
 			v = v.Get(step)
-		} else if i, err := strconv.Atoi(step); err == nil {
+		} else if i, ok := asIndex(step); ok {
 			v = v.Index(i)
 		} else {
 			return Value{}

@@ -169,6 +169,7 @@ type inventory struct {
 	made         map[uint64]int // by origin, so that no id comes twice
 	snapshots    []*snapshot
 	receipts     map[string]*receipt
+	remembered   int // how many receipts were left when some were last forgotten
 	serial       int
 	log          *log // nil in memory
 }
@@ -219,8 +220,9 @@ func (c *Cloud) apply(e entry) {
 	}
 	if e.Receipt != nil {
 		c.receipts[e.Receipt.Token], c.serial = e.Receipt, max(c.serial, e.Receipt.Serial)
-		if e.Receipt.Serial%recentTokens == 0 {
+		if len(c.receipts) >= 2*c.remembered+recentTokens { // so that a search is paid for by the calls since the last
 			c.forgetTokens()
+			c.remembered = len(c.receipts)
 		}
 	}
 }
