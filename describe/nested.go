@@ -44,7 +44,7 @@ func (s *side) oldChild(id string) child {
 	}
 	switch record := s.recorded[id]; {
 	case record == nil:
-		c = s.openChild(r)
+		c = s.openChild(r, nil)
 	case record.Child != nil:
 		c.side = s.storedSide(record.Child, s.childSite(r))
 	default:
@@ -88,8 +88,13 @@ func inheritTags(parent, own value.Value) value.Value {
 }
 
 // openChild fetches the template of a nested stack, and passes it its parameters.
-func (s *side) openChild(r *preproc.Resource) child {
-	t, err := s.fetch(member(r.Properties, "TemplateURL"))
+// It is likely to be an edit of that of was, which may be nil.
+func (s *side) openChild(r *preproc.Resource, was *side) child {
+	var before *template.Template
+	if was != nil {
+		before = was.source
+	}
+	t, err := s.fetch(member(r.Properties, "TemplateURL"), before)
 	at := s.childSite(r)
 	switch {
 	case err != nil:
@@ -106,7 +111,7 @@ func (s *side) openChild(r *preproc.Resource) child {
 	return child{side: s.newSide(at, t, given, s.fetcher)}
 }
 
-func (s *side) fetch(location value.Value) (*template.Template, error) {
+func (s *side) fetch(location value.Value, before *template.Template) (*template.Template, error) {
 	if err := cmp.Or(s.budget.Spend(0, 0), s.made.spend(0, 0)); err != nil {
 		return nil, err
 	}
@@ -120,7 +125,7 @@ func (s *side) fetch(location value.Value) (*template.Template, error) {
 	key := fetched{name, string(data)}
 	t := s.children[key]
 	if t == nil {
-		if t, err = template.Parse(name, data); err != nil {
+		if t, err = before.ParseEdit(name, data); err != nil {
 			return nil, err
 		}
 		s.children[key] = t
@@ -136,7 +141,7 @@ func (s *stackPlanner) planChild(r *Resource) {
 		old = s.old.oldChild(r.LogicalID)
 	}
 	if r.After != nil {
-		next = s.next.openChild(r.After)
+		next = s.next.openChild(r.After, old.side)
 	} else if r.OnRemove == Retain {
 		return
 	}

@@ -18,6 +18,16 @@ func ExampleParse() {
 	// Output: app.yaml:3:5 {"Fn::GetAtt": ["Db", "Endpoint.Address"]}
 }
 
+func ExampleTemplate_ParseEdit() {
+	before, err := template.Parse("before.yaml", []byte("Resources:\n  Jobs: {Type: 'AWS::SQS::Queue'}\n"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	after, err := before.ParseEdit("after.yaml", []byte("# Queues\nResources:\n  Jobs: {Type: 'AWS::SQS::Queue'}\n"))
+	fmt.Println(after.Section("Resources").Get("Jobs").Pos(), err)
+	// Output: after.yaml:3:3 <nil>
+}
+
 func ExampleLoad() {
 	files := fstest.MapFS{"app.json": {Data: []byte(`{"Outputs": {"Queue": {"Value": {"Ref": "Jobs"}}}}`)}}
 	t, err := template.Load(files, "app.json")

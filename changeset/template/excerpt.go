@@ -21,6 +21,7 @@ type file struct {
 	broken   bool // it could not be read
 	marked   bool // it has a value that is marked secret
 	warnings []*Diagnostic
+	pieces   []piece // of YAML that was read in pieces
 
 	once   sync.Once
 	lines  []span

@@ -25,9 +25,19 @@ var (
 // holds a map: see [Template.Validate] for the rest. The Default and AllowedValues of a NoEcho parameter are
 // marked secret.
 func Parse(name string, data []byte) (*Template, error) {
+	return (*Template)(nil).ParseEdit(name, data)
+}
+
+// ParseEdit gives what [Parse] does. It is quicker for YAML that is an edit of the file which t was read from, since
+// what the two have in common is not parsed again.
+func (t *Template) ParseEdit(name string, data []byte) (*Template, error) {
 	f := newFile(name)
 	f.source.Excerpt = f.excerpt
-	root, err := f.parse(data)
+	var before earlier
+	if t != nil {
+		before = index(t.pieces)
+	}
+	root, err := f.parse(data, before)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +53,7 @@ func Parse(name string, data []byte) (*Template, error) {
 	}
 	root = markSecrets(root)
 	f.marked = root.HasSecret()
-	return &Template{name: name, root: root, warnings: f.safeWarnings()}, nil
+	return &Template{name: name, root: root, warnings: f.safeWarnings(), pieces: f.pieces}, nil
 }
 
 // Load reads the named file of fsys with [Parse].
@@ -58,10 +68,10 @@ func Load(fsys fs.FS, name string) (*Template, error) {
 // ParseValue reads any JSON or YAML document, such as a parameter file, by the rules of [Parse]. An empty one is
 // null. Nothing says which parts of such a file are secret, so errors give its lines by number and never quote them.
 func ParseValue(name string, data []byte) (value.Value, error) {
-	return newFile(name).parse(data)
+	return newFile(name).parse(data, nil)
 }
 
-func (f *file) parse(data []byte) (value.Value, error) {
+func (f *file) parse(data []byte, before earlier) (value.Value, error) {
 	if len(data) > limits.FileBytes {
 		return value.Value{}, f.fault(0, 0, limits.ErrFileBytes)
 	}
@@ -71,10 +81,10 @@ func (f *file) parse(data []byte) (value.Value, error) {
 	}
 	start := bytes.TrimLeft(f.text, " \t\r\n")
 	if len(start) == 0 || start[0] != '{' && start[0] != '[' {
-		return f.parseYAML()
+		return f.parseYAML(before)
 	}
 	f.isJSON = true
-	if root, ok := f.parseInPieces(cutJSON(f.text), readJSON); ok {
+	if root, ok := f.parseInPieces(f.cut(cutJSON(f.text)), readJSON); ok {
 		return root, nil
 	}
 	root, err := f.parseWholeJSON()
@@ -85,7 +95,7 @@ func (f *file) parse(data []byte) (value.Value, error) {
 	meant := jsonStart.Match(start)
 	if !errors.Is(err, ErrLimit) && (!meant || !jsonComment.Match(start)) {
 		flow := &file{source: f.source, text: f.text}
-		if root, err = flow.parseYAML(); err == nil || !meant {
+		if root, err = flow.parseYAML(nil); err == nil || !meant {
 			f.isJSON, f.broken, f.warnings = false, flow.broken, flow.warnings
 			return root, err
 		}

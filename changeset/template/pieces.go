@@ -27,12 +27,11 @@ var newline = []byte("\n")
 // parseInPieces reads a large template on several goroutines. The cuts are only guesses at where entries start: a
 // wrong one leaves a piece that does not parse. Any error, warning or doubt gives false, and the caller parses the file
 // whole, so this changes only the time.
-func (f *file) parseInPieces(cuts []int, read pieceReader) (value.Value, bool) {
-	if len(cuts) == 0 {
+func (f *file) parseInPieces(pieces []piece, read pieceReader) (value.Value, bool) {
+	if len(pieces) < 2 {
 		return value.Value{}, false
 	}
 	var (
-		pieces  = f.cut(cuts)
 		budget  limits.Budget
 		next    atomic.Int64
 		failed  atomic.Bool

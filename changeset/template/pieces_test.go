@@ -46,7 +46,7 @@ func inPieces(t *testing.T, text string, cuts []int, isJSON bool) bool {
 	if f.text = []byte(text); isJSON {
 		read, whole = readJSON, f.parseWholeJSON
 	}
-	got, ok := f.parseInPieces(cuts, read)
+	got, ok := f.parseInPieces(f.cut(cuts), read)
 	if !ok {
 		return false
 	}
@@ -80,7 +80,7 @@ var (
 
 func TestYAMLInPiecesReadsAsItWouldWhole(t *testing.T) {
 	for name, tc := range yamlCases {
-		if got := inPieces(t, tc.text, cutYAML([]byte(tc.text), 1), false); got != tc.standAlone {
+		if got := inPieces(t, tc.text, cutYAML([]byte(tc.text), 1, nil), false); got != tc.standAlone {
 			t.Errorf("%s: read in pieces = %v", name, got)
 		}
 	}
@@ -91,7 +91,7 @@ func FuzzYAMLInPieces(f *testing.F) {
 		f.Add(tc.text)
 	}
 	f.Add("a:\n b: >\n  x\n c: 1\n d:\n - 1\n e: x\n...\n")
-	f.Fuzz(func(t *testing.T, text string) { inPieces(t, text, cutYAML([]byte(text), 1), false) })
+	f.Fuzz(func(t *testing.T, text string) { inPieces(t, text, cutYAML([]byte(text), 1, nil), false) })
 }
 
 func TestLargeJSONIsCutHoweverItIsLaidOut(t *testing.T) {
@@ -135,5 +135,66 @@ func FuzzJSONInPieces(f *testing.F) {
 			}
 		}
 		inPieces(t, text, cuts, true)
+	})
+}
+
+// sameAsParse fails if ParseEdit and Parse disagree, and returns how many of the edit's pieces before has too.
+func sameAsParse(t *testing.T, before *Template, text string) (shared int) {
+	t.Helper()
+	got, gotErr := before.ParseEdit("edit", []byte(text))
+	want, wantErr := Parse("edit", []byte(text))
+	if fmt.Sprint(gotErr, got.Warnings()) != fmt.Sprint(wantErr, want.Warnings()) ||
+		!slices.Equal(Places(got.Root(), ""), Places(want.Root(), "")) || got.Root().HasSecret() != want.Root().HasSecret() {
+		t.Fatalf("ParseEdit gives %v, %v, but Parse %v, %v", got.Root(), gotErr, want.Root(), wantErr)
+	}
+	if got == nil {
+		return 0
+	}
+	for _, p := range got.pieces {
+		if slices.ContainsFunc(before.pieces, func(q piece) bool { return bytes.Equal(p.text, q.text) }) {
+			shared++
+		}
+	}
+	return shared
+}
+
+const hidden = "Parameters:\n  P: {Type: String, NoEcho: true, Default: x}\n"
+
+func TestAnEditSharesAllButThePiecesThatItTouches(t *testing.T) {
+	text := hidden + "Resources:\n" + Queues("A", 200) + "Outputs:\n" + Queues("B", 50)
+	before, err := Parse("t", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, edit := range map[string]string{
+		"none":                text,
+		"a line at the top":   "# note\n" + text,
+		"a new resource":      strings.Replace(text, "  A40:", Queues("N", 1)+"  A40:", 1),
+		"many new resources":  strings.Replace(text, "  A40:", Queues("N", 90)+"  A40:", 1),
+		"a resource is gone":  strings.Replace(text, Queues("A", 1), "", 1),
+		"a secret is no more": strings.Replace(text, "NoEcho: true", "NoEcho: false", 1),
+		"a longer end":        text + Queues("C", 30),
+		"a section is split":  strings.Replace(text, "  A100:", "Metadata:\n  A100:", 1),
+	} {
+		if shared := sameAsParse(t, before, edit); shared < len(before.pieces)-2 {
+			t.Errorf("%s: only %d of %d pieces are shared", name, shared, len(before.pieces))
+		}
+	}
+}
+
+func FuzzParseEdit(f *testing.F) {
+	text := hidden + "Resources:\n" + Queues("A", 60)
+	before, err := Parse("t", []byte(text))
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, p := range before.pieces {
+		for _, insert := range []string{"  X: '\n", "Outputs:\n", "  A0: 1\n", " ", "---\n", "  X: |\n"} {
+			f.Add(uint8(p.start.Line-1), uint8(0), insert)
+		}
+	}
+	lines := slices.Collect(strings.Lines(text))
+	f.Fuzz(func(t *testing.T, at, dropped uint8, insert string) {
+		sameAsParse(t, before, strings.Join(slices.Concat(lines[:at], []string{insert}, lines[int(at)+int(dropped):]), ""))
 	})
 }

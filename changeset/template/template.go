@@ -10,6 +10,7 @@ type Template struct {
 	name     string
 	root     value.Value
 	warnings []*Diagnostic
+	pieces   []piece // for ParseEdit
 }
 
 // New returns the template whose content is root, as a transform or a program builds one.

@@ -15,11 +15,13 @@ import (
 	"github.com/cfnset/cfnset/internal/limits"
 )
 
-func (f *file) parseYAML() (value.Value, error) {
+func (f *file) parseYAML(before earlier) (value.Value, error) {
 	if tooMany(f.text) {
 		return value.Value{}, f.fault(0, 0, limits.ErrValues)
 	}
-	if v, ok := f.parseInPieces(cutYAML(f.text, yamlPieceBytes), readYAML); ok {
+	pieces := f.cut(cutYAML(f.text, yamlPieceBytes, before))
+	if v, ok := f.parseInPieces(pieces, before.read); ok {
+		f.pieces = pieces
 		return v, nil
 	}
 	return f.parseWholeYAML()

@@ -14,7 +14,8 @@ import (
 const yamlPieceBytes = 3 << 10
 
 // cutYAML returns the offsets of some keys that seem to start an entry of a block-style section, but not its first.
-func cutYAML(text []byte, size int) (cuts []int) {
+// Among them are those at which the earlier file was cut.
+func cutYAML(text []byte, size int, before earlier) (cuts []int) {
 	if len(text) < 2*size || !plainLines(text) {
 		return nil
 	}
@@ -33,7 +34,7 @@ func cutYAML(text []byte, size int) (cuts []int) {
 			indent = outside
 		case indent == first:
 			indent = at
-		case at == indent && offset-last >= size && isAlphanumeric(rune(c)):
+		case at == indent && isAlphanumeric(rune(c)) && (offset-last >= size || before.startingWith(line[at:]) != nil):
 			cuts, last = append(cuts, offset+at), offset
 		}
 		offset += len(line)

@@ -54,12 +54,15 @@ func readValue(name string) (value.Value, error) {
 	return template.ParseValue(name, data)
 }
 
-func readTemplate(name string) (*template.Template, error) {
+func readTemplate(name string) (*template.Template, error) { return readEdit(nil, name) }
+
+// readEdit reads a template that is likely to be an edit of before, which may be nil.
+func readEdit(before *template.Template, name string) (*template.Template, error) {
 	data, err := readFile(name)
 	if err != nil {
 		return nil, err
 	}
-	return template.Parse(name, data)
+	return before.ParseEdit(name, data)
 }
 
 // source is one side's files: a template, and the folders that its children and snippets may come from.

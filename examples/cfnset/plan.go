@@ -95,20 +95,15 @@ func (f *flags) readPair(ctx context.Context, args []string) (p pair, err error)
 	if len(args) == 2 && f.base != "" {
 		return p, errors.New("--base is the before side, so give one template")
 	}
-	after := make(chan error)
-	go func() {
-		var err error
-		p.after, err = readTemplate(args[len(args)-1])
-		after <- err
-	}()
 	p.beforeFiles, err = f.newSource(args[0], slices.Concat(f.maps, f.beforeMaps))
 	if err == nil && f.base != "" {
 		p.before, err = p.beforeFiles.fromGit(ctx, f.base, args[0])
 	} else if err == nil && len(args) == 2 {
 		p.before, err = readTemplate(args[0])
 	}
-	err = errors.Join(err, <-after)
-	return p, err
+	after, afterErr := readEdit(p.before, args[len(args)-1])
+	p.after = after
+	return p, errors.Join(err, afterErr)
 }
 
 // diff plans with nothing deployed.
