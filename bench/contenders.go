@@ -22,7 +22,7 @@ func libraries(bin string) ([]contender, error) {
 	if err := build(bin, ".", "./cfnset", "./rain"); err != nil {
 		return nil, err
 	}
-	cfnset, cfnsetErr := serve("cfnset", filepath.Join(bin, "cfnset"))
+	cfnset, cfnsetErr := serve("cfnset", filepath.Join(bin, "cfnset"), fmt.Sprint("-edit=", *edit))
 	rain, rainErr := serve("rain", filepath.Join(bin, "rain"))
 	cdk, cdkErr := serve("cdk", "node", "cdk.js")
 	return []contender{cfnset, rain, cdk}, errors.Join(cfnsetErr, rainErr, cdkErr)

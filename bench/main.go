@@ -1,6 +1,6 @@
 // Command bench times cfnset beside its peers, in one run.
 //
-//	npm install && go run . [-cold] GROUP...
+//	npm install && go run . [-cold | -edit] GROUP...
 //
 // Each GROUP is a folder of folders that hold a before.* and an after.*. A row gives the medians over its pairs.
 package main
@@ -19,6 +19,7 @@ import (
 
 var (
 	cold   = flag.Bool("cold", false, "time whole commands, and not the libraries")
+	edit   = flag.Bool("edit", false, "read the after side with ParseEdit, and not with Parse")
 	period = flag.Duration("time", time.Second, "how long each contender runs on each pair")
 )
 
@@ -72,18 +73,27 @@ func compare(group string, contenders []contender) error {
 	return nil
 }
 
-// measure returns each contender's median milliseconds on one pair. The first quarter of the runs only warms up.
+// measure returns each contender's median milliseconds on one pair. They take turns, so that a slow spell of the
+// machine falls on all of them. The first round only warms up.
 func measure(contenders []contender, before string) (row []float64, _ error) {
 	afters, _ := filepath.Glob(filepath.Join(filepath.Dir(before), "after.*"))
 	if len(afters) == 0 {
 		return nil, fmt.Errorf("%s has no after beside it", before)
 	}
-	for _, c := range contenders {
-		answer := c.run(worker.Request{Paths: [2]string{before, afters[0]}, Period: *period})
-		if answer.Error != "" {
-			return nil, fmt.Errorf("%s: %s", c.name, answer.Error)
+	const rounds = 5
+	runs := make([][]time.Duration, len(contenders))
+	for round := range rounds {
+		for i, c := range contenders {
+			answer := c.run(worker.Request{Paths: [2]string{before, afters[0]}, Period: *period / rounds})
+			if answer.Error != "" {
+				return nil, fmt.Errorf("%s: %s", c.name, answer.Error)
+			} else if round > 0 {
+				runs[i] = append(runs[i], answer.Runs...)
+			}
 		}
-		row = append(row, median(answer.Runs[len(answer.Runs)/4:]).Seconds()*1000)
+	}
+	for _, own := range runs {
+		row = append(row, median(own).Seconds()*1000)
 	}
 	return row, nil
 }

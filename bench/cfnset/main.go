@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 
 	"github.com/cfnset/cfnset/bench/internal/worker"
 	"github.com/cfnset/cfnset/changeset/template"
@@ -11,9 +12,15 @@ import (
 )
 
 func main() {
+	edit := flag.Bool("edit", false, "read the after side with ParseEdit")
+	flag.Parse()
 	worker.Serve(func(old, next []byte) error {
 		before, beforeErr := template.Parse("before", old)
-		after, afterErr := template.Parse("after", next)
+		parse := template.Parse
+		if *edit {
+			parse = before.ParseEdit
+		}
+		after, afterErr := parse("after", next)
 		if err := errors.Join(beforeErr, afterErr); err != nil {
 			return err
 		}
