@@ -37,12 +37,16 @@ func (f *file) parseInPieces(pieces []piece, read pieceReader) (value.Value, boo
 		failed  atomic.Bool
 		helpers sync.WaitGroup
 	)
+	longest := 0
+	for _, p := range pieces {
+		longest = max(longest, len(p.text))
+	}
 	work := func() {
-		var buffer bytes.Buffer
+		buffer := bytes.NewBuffer(make([]byte, 0, longest+bytes.MinRead))
 		for i := next.Add(1) - 1; i < int64(len(pieces)) && !failed.Load(); i = next.Add(1) - 1 {
 			p := &pieces[i]
 			// A value takes a byte or more, so a short text need not be counted.
-			if p.read = read(p, &buffer); !p.read.Exists() ||
+			if p.read = read(p, buffer); !p.read.Exists() ||
 				len(f.text) > limits.Values && budget.Spend(p.read.Size()) != nil {
 				failed.Store(true)
 			}
@@ -94,7 +98,11 @@ func assemble(pieces []piece) (value.Value, bool) {
 		if len(parts[i]) == 1 {
 			continue
 		}
-		var entries []value.Field
+		size := 0
+		for _, part := range parts[i] {
+			size += part.Len()
+		}
+		entries := make([]value.Field, 0, size)
 		for _, part := range parts[i] {
 			for j := range part.Len() {
 				entries = append(entries, part.Field(j))

@@ -26,7 +26,7 @@ type jsonReader struct {
 
 func newJSONReader(data []byte, start Pos, repeated func(Field)) *jsonReader {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	return &jsonReader{dec: dec, lines: newLineCounter(data, start), repeated: repeated}
+	return &jsonReader{dec: dec, lines: newLineCounter(data, start), repeated: repeated, pending: make([]Field, 0, min(len(data)/8, 64))}
 }
 
 // lineCounter turns offsets, which must come in order, into positions.
@@ -58,8 +58,9 @@ func (c *lineCounter) pos(offset int) Pos {
 	return Pos{c.source, c.line, offset - c.start + 1}
 }
 
-// slab returns how many nodes or fields to allocate at once: few near the end of the text.
-func (r *jsonReader) slab() int { return min((len(r.lines.text)-int(r.dec.InputOffset()))/48+4, 400) }
+// slab returns how many nodes or fields to allocate at once: few near the end of the text. The most is just
+// under one of the allocator's sizes.
+func (r *jsonReader) slab() int { return min((len(r.lines.text)-int(r.dec.InputOffset()))/48+4, 383) }
 
 // newNode returns a node that stands at the token of the given length that was just read.
 func (r *jsonReader) newNode(length int) *node {
