@@ -25,11 +25,11 @@ func firstLine(text []byte) []byte {
 func (e earlier) startingWith(text []byte) *piece { return e[string(firstLine(text))] }
 
 // read is readYAML, but for a piece that the earlier version has too.
-func (e earlier) read(p *piece, buffer *bytes.Buffer) value.Value {
+func (e earlier) read(p *piece) value.Value {
 	twin := e.startingWith(p.text)
 	if twin == nil || !bytes.Equal(twin.text, p.text) || twin.start.Column != p.start.Column ||
 		twin.end.Column != p.end.Column {
-		return readYAML(p, buffer)
+		return readYAML(p)
 	}
 	return move(twin.read, p.start.Source, p.start.Line-twin.start.Line)
 }

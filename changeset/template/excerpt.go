@@ -17,6 +17,7 @@ import (
 type file struct {
 	source   *value.Source
 	text     []byte
+	parts    [][]byte // of JSON that was read in pieces: the text between some of its commas
 	isJSON   bool
 	broken   bool // it could not be read
 	marked   bool // it has a value that is marked secret
@@ -83,6 +84,9 @@ func (f *file) shown(line int) (text []byte, cut bool) {
 }
 
 func (f *file) survey() {
+	if f.parts != nil {
+		f.text, f.parts = bytes.Join(f.parts, comma), nil
+	}
 	if f.isJSON {
 		f.lines = splitLines(f.text, jsonBreak)
 	} else {

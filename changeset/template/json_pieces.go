@@ -31,31 +31,49 @@ func cutJSON(text []byte) (cuts []int) {
 			break
 		}
 		at += found
-		comma := at - reach + bytes.LastIndexByte(text[at-reach:at], ',')
-		if around := text[comma:min(at+reach, len(text))]; typeFirst.Match(around) {
-			cuts, at = append(cuts, comma), at+jsonPieceBytes
+		before := at - reach + bytes.LastIndexByte(text[at-reach:at], ',')
+		if around := text[before:min(at+reach, len(text))]; typeFirst.Match(around) {
+			cuts, at = append(cuts, before), at+jsonPieceBytes
 		} else if match := typeLast.Find(around); match != nil {
-			cuts, at = append(cuts, comma+len(match)-1), at+jsonPieceBytes
+			cuts, at = append(cuts, before+len(match)-1), at+jsonPieceBytes
 		}
 	}
 	return cuts
 }
 
-func readJSON(p *piece, buffer *bytes.Buffer) value.Value {
-	const opening = `{"":{`
+var comma = []byte(",")
+
+// parseJSONInPieces keeps the copy that each piece is read from, as the file's text. One copy of a large file costs far
+// more than many small ones.
+func (f *file) parseJSONInPieces(data []byte, cuts []int) (value.Value, bool) {
+	pieces := f.cut(data, cuts)
+	root, ok := parseInPieces(pieces, readJSON)
+	if ok {
+		for _, p := range pieces {
+			f.parts = append(f.parts, p.text)
+		}
+		f.isJSON = true
+	}
+	return root, ok
+}
+
+// readJSON leaves p with a copy of its text, less the comma that it starts with.
+func readJSON(p *piece) value.Value {
+	var opening, closing []byte
 	text, start := p.text, p.start
-	if buffer.Reset(); p.continues {
-		buffer.WriteString(opening)
-		text, start.Column = text[len(","):], start.Column+len(",")-len(opening)
+	if p.continues {
+		opening, text = []byte(`{"":{`), text[len(comma):]
+		start.Column += len(comma) - len(opening)
 	}
-	if buffer.Write(text); p.end.Line > 0 {
-		buffer.WriteString("}}")
+	if p.goesOn() {
+		closing = []byte("}}")
 	}
-	repeats := false
-	v, err := value.ParseJSONAt(buffer.Bytes(), start, func(value.Field) { repeats = true })
+	whole, repeats := bytes.Join([][]byte{opening, text, closing}, nil), false
+	p.text = whole[len(opening):][:len(text)]
+	v, err := value.ParseJSONAt(whole, start, func(value.Field) { repeats = true })
 	// A comma needs an entry on either side.
 	if err != nil || repeats || p.continues && v.Field(0).Value.Len() == 0 ||
-		p.end.Line > 0 && v.Field(v.Len()-1).Value.Len() == 0 {
+		p.goesOn() && v.Field(v.Len()-1).Value.Len() == 0 {
 		return value.Value{}
 	}
 	return v

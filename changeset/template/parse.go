@@ -75,6 +75,9 @@ func (f *file) parse(data []byte, before earlier) (value.Value, error) {
 	if len(data) > limits.FileBytes {
 		return value.Value{}, f.fault(0, 0, limits.ErrFileBytes)
 	}
+	if root, ok := f.parseJSONInPieces(data, cutJSON(data)); ok {
+		return root, nil
+	}
 	var err error
 	if f.text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return value.Value{}, f.fault(0, 0, err)
@@ -84,9 +87,6 @@ func (f *file) parse(data []byte, before earlier) (value.Value, error) {
 		return f.parseYAML(before)
 	}
 	f.isJSON = true
-	if root, ok := f.parseInPieces(f.cut(cutJSON(f.text)), readJSON); ok {
-		return root, nil
-	}
 	root, err := f.parseWholeJSON()
 	syntax, failed := errors.AsType[*value.SyntaxError](err)
 	if !failed {

@@ -19,15 +19,14 @@ type piece struct {
 	read       value.Value
 }
 
-// pieceReader reads a piece, with a buffer that is its to use. It gives absent for one that does not stand alone.
-type pieceReader func(p *piece, buffer *bytes.Buffer) value.Value
+func (p *piece) goesOn() bool { return p.end.Line > 0 }
 
 var newline = []byte("\n")
 
 // parseInPieces reads a large template on several goroutines. The cuts are only guesses at where entries start: a
-// wrong one leaves a piece that does not parse. Any error, warning or doubt gives false, and the caller parses the file
-// whole, so this changes only the time.
-func (f *file) parseInPieces(pieces []piece, read pieceReader) (value.Value, bool) {
+// wrong one leaves a piece that does not parse. On any error, warning or doubt read gives absent and this gives false.
+// The caller then parses the file whole, so this changes only the time.
+func parseInPieces(pieces []piece, read func(*piece) value.Value) (value.Value, bool) {
 	if len(pieces) < 2 {
 		return value.Value{}, false
 	}
@@ -37,17 +36,16 @@ func (f *file) parseInPieces(pieces []piece, read pieceReader) (value.Value, boo
 		failed  atomic.Bool
 		helpers sync.WaitGroup
 	)
-	longest := 0
+	size := 0
 	for _, p := range pieces {
-		longest = max(longest, len(p.text))
+		size += len(p.text)
 	}
 	work := func() {
-		buffer := bytes.NewBuffer(make([]byte, 0, longest+bytes.MinRead))
 		for i := next.Add(1) - 1; i < int64(len(pieces)) && !failed.Load(); i = next.Add(1) - 1 {
 			p := &pieces[i]
 			// A value takes a byte or more, so a short text need not be counted.
-			if p.read = read(p, buffer); !p.read.Exists() ||
-				len(f.text) > limits.Values && budget.Spend(p.read.Size()) != nil {
+			if p.read = read(p); !p.read.Exists() ||
+				size > limits.Values && budget.Spend(p.read.Size()) != nil {
 				failed.Store(true)
 			}
 			runtime.Gosched() // with every core busy, a collection would drag on, and slow each write meanwhile
@@ -64,20 +62,20 @@ func (f *file) parseInPieces(pieces []piece, read pieceReader) (value.Value, boo
 }
 
 // cut divides the text at the given offsets.
-func (f *file) cut(offsets []int) []piece {
+func (f *file) cut(text []byte, offsets []int) []piece {
 	pieces := make([]piece, len(offsets)+1)
 	pieces[0].start = f.top()
 	done := 0
 	for i, offset := range offsets {
 		p := &pieces[i]
-		p.text, p.end, done = f.text[done:offset], p.start, offset
+		p.text, p.end, done = text[done:offset], p.start, offset
 		p.end.Column += len(p.text)
 		if lines := bytes.Count(p.text, newline); lines > 0 {
 			p.end.Line, p.end.Column = p.end.Line+lines, len(p.text)-bytes.LastIndexByte(p.text, '\n')
 		}
 		pieces[i+1] = piece{start: p.end, continues: true}
 	}
-	pieces[len(offsets)].text = f.text[done:]
+	pieces[len(offsets)].text = text[done:]
 	return pieces
 }
 

@@ -41,12 +41,17 @@ func Queues(prefix string, n int) string {
 // inPieces reports whether the text can be read with the given cuts, and fails if that differs from reading it whole.
 func inPieces(t *testing.T, text string, cuts []int, isJSON bool) bool {
 	t.Helper()
-	f, read := newFile("t"), readYAML
+	f := newFile("t")
+	f.text = []byte(text)
 	whole := f.parseWholeYAML
-	if f.text = []byte(text); isJSON {
-		read, whole = readJSON, f.parseWholeJSON
+	var got value.Value
+	var ok bool
+	if isJSON {
+		whole = f.parseWholeJSON
+		got, ok = f.parseJSONInPieces(f.text, cuts)
+	} else {
+		got, ok = parseInPieces(f.cut(f.text, cuts), readYAML)
 	}
-	got, ok := f.parseInPieces(f.cut(cuts), read)
 	if !ok {
 		return false
 	}
@@ -110,6 +115,28 @@ func TestLargeJSONIsCutHoweverItIsLaidOut(t *testing.T) {
 	} {
 		if cuts := cutJSON(text); len(cuts) < len(text)/jsonPieceBytes-2 || !inPieces(t, string(text), cuts, true) {
 			t.Errorf("%s: %d bytes were not read in pieces, with %d cuts", name, len(text), len(cuts))
+		}
+	}
+}
+
+func TestLargeJSONQuotesItsLinesAfterItsBufferIsUsedAgain(t *testing.T) {
+	source, err := Parse("t", []byte(hidden+"Resources:\n"+Queues("A", 1000)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data := source.Reveal().JSON()
+	lines := strings.Split(string(data), "\n")
+	tmpl, err := Parse("t", data)
+	if clear(data); err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range lines {
+		if before, secret := strings.CutSuffix(want, `"x"`); secret {
+			want = before + value.Mask
+		}
+		// The secret is taken to reach up to the next value.
+		if got := tmpl.Root().Pos().Source.Excerpt(i + 1); got != want && (i < 6 || i > 8 || got != value.Mask) {
+			t.Fatalf("line %d is %q, want %q", i+1, got, want)
 		}
 	}
 }

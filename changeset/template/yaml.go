@@ -19,8 +19,8 @@ func (f *file) parseYAML(before earlier) (value.Value, error) {
 	if tooMany(f.text) {
 		return value.Value{}, f.fault(0, 0, limits.ErrValues)
 	}
-	pieces := f.cut(cutYAML(f.text, yamlPieceBytes, before))
-	if v, ok := f.parseInPieces(pieces, before.read); ok {
+	pieces := f.cut(f.text, cutYAML(f.text, yamlPieceBytes, before))
+	if v, ok := parseInPieces(pieces, before.read); ok {
 		f.pieces = pieces
 		return v, nil
 	}

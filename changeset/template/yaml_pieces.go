@@ -50,18 +50,18 @@ func plainLines(text []byte) bool {
 		})
 }
 
-func readYAML(p *piece, buffer *bytes.Buffer) value.Value {
-	r := yamlReader{source: p.start.Source, lines: p.start.Line - 1}
-	if buffer.Reset(); p.continues {
-		buffer.WriteString("_:\n" + strings.Repeat(" ", p.start.Column-1))
+func readYAML(p *piece) value.Value {
+	r, text := yamlReader{source: p.start.Source, lines: p.start.Line - 1}, p.text
+	if p.goesOn() {
+		text = text[:len(text)-(p.end.Column-1)] // which is the next entry's indent
+	}
+	if p.continues {
+		text = append([]byte("_:\n"+strings.Repeat(" ", p.start.Column-1)), text...)
 		r.lines--
 	}
-	if buffer.Write(p.text); p.end.Line > 0 {
-		buffer.Truncate(buffer.Len() - (p.end.Column - 1))
-	}
-	root, err := decodeYAML(buffer.Bytes())
+	root, err := decodeYAML(text)
 	if err != nil || !isBlock(root, 1) || p.continues && !isBlock(root.Content[1], p.start.Column) ||
-		p.end.Line > 0 && !isBlock(root.Content[len(root.Content)-1], p.end.Column) {
+		p.goesOn() && !isBlock(root.Content[len(root.Content)-1], p.end.Column) {
 		return value.Value{}
 	}
 	if v := r.value(root, root, 0); r.err == nil && r.warnings == nil {
