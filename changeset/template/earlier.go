@@ -31,12 +31,34 @@ func (e earlier) read(p *piece) value.Value {
 		twin.end.Column != p.end.Column {
 		return readYAML(p)
 	}
-	return move(twin.read, p.start.Source, p.start.Line-twin.start.Line)
+	m := mover{source: p.start.Source, lines: p.start.Line - twin.start.Line}
+	return m.move(twin.read)
 }
 
-// move returns v in another file, some lines further down.
-func move(v value.Value, source *value.Source, lines int) value.Value {
-	pos := v.Pos()
-	pos.Source, pos.Line = source, pos.Line+lines
-	return v.Rewrite(func(_ string, member value.Value) value.Value { return move(member, source, lines) }).At(pos)
+// mover copies what was read to another file, some lines further down.
+type mover struct {
+	value.Builder
+	source *value.Source
+	lines  int
+}
+
+func (m *mover) move(v value.Value) value.Value {
+	at := v.Pos()
+	at.Source, at.Line = m.source, at.Line+m.lines
+	switch v.Kind() {
+	case value.KindList:
+		items := make([]value.Value, 0, few)
+		for i := range v.Len() {
+			items = append(items, m.move(v.Index(i)))
+		}
+		return m.List(at, items...)
+	case value.KindMap:
+		fields := make([]value.Field, 0, few)
+		for i := range v.Len() {
+			f := v.Field(i)
+			fields = append(fields, value.Field{Key: f.Key, Value: m.move(f.Value)})
+		}
+		return m.Map(at, fields...)
+	}
+	return m.Scalar(at, v.Kind(), v.Text())
 }

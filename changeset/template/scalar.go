@@ -27,19 +27,6 @@ func plainKind(text string) value.Kind {
 	return value.KindString
 }
 
-// plainScalar reads an unquoted YAML scalar.
-func plainScalar(text string, pos value.Pos) value.Value {
-	switch plainKind(text) {
-	case value.KindNull:
-		return value.Null().At(pos)
-	case value.KindBool:
-		return value.Bool(meansTrue(text)).At(pos)
-	case value.KindNumber:
-		return value.Number(text).At(pos)
-	}
-	return value.String(text).At(pos)
-}
-
 func isNumber(text string) bool {
 	unsigned := strings.TrimPrefix(text, "-")
 	if unsigned == "" || unsigned[0] < '0' || unsigned[0] > '9' {

@@ -31,10 +31,11 @@ func (f *file) parseWholeYAML() (value.Value, error) {
 	root, err := decodeYAML(f.text)
 	var v value.Value
 	if err = pinpoint(f.text, err); err == nil {
-		r := yamlReader{source: f.source}
+		r := newYAMLReader(f.source)
 		if v = r.value(root, root, 0); r.err == nil && r.aliased {
 			// An alias may copy a secret to anywhere, and only the nodes show where.
-			r = yamlReader{source: f.source, secret: secretNodes(root)}
+			r = newYAMLReader(f.source)
+			r.secret = secretNodes(root)
 			v = r.value(root, root, 0)
 		}
 		f.warnings, err = r.warnings, r.err

@@ -51,7 +51,8 @@ func plainLines(text []byte) bool {
 }
 
 func readYAML(p *piece) value.Value {
-	r, text := yamlReader{source: p.start.Source, lines: p.start.Line - 1}, p.text
+	r, text := newYAMLReader(p.start.Source), p.text
+	r.lines = p.start.Line - 1
 	if p.goesOn() {
 		text = text[:len(text)-(p.end.Column-1)] // which is the next entry's indent
 	}

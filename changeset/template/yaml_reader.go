@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -12,8 +13,7 @@ import (
 	"github.com/cfnset/cfnset/internal/limits"
 )
 
-// yamlReader turns nodes into values. It stops at the first error. Each value is placed in the expression that makes
-// it, which lets the compiler allocate it once.
+// yamlReader turns nodes into values. It stops at the first error.
 type yamlReader struct {
 	source *value.Source
 	lines  int // how many lines of the file come before the text that was decoded
@@ -21,12 +21,20 @@ type yamlReader struct {
 
 	size
 	anchors  map[*yaml.Node]anchored
-	pending  []value.Field // the members of the maps that are open
-	items    []value.Value // and those of the lists
+	build    value.Builder
 	aliased  bool
 	warnings []*Diagnostic
 	err      error
 }
+
+func newYAMLReader(source *value.Source) *yamlReader {
+	r := &yamlReader{source: source}
+	r.build.Repeated = func(f value.Field) { r.warnings = append(r.warnings, repeatedKey(f)) }
+	return r
+}
+
+// few is how many members are gathered on the stack.
+const few = 12
 
 // size is what the limits count.
 type size struct{ values, text, depth int }
@@ -126,10 +134,10 @@ func (r *yamlReader) tagged(n *yaml.Node, at value.Pos, depth int) value.Value {
 	args := r.content(n, pos, false, depth+1)
 	if name == "GetAtt" && n.Kind == yaml.ScalarNode {
 		if id, attribute, ok := strings.Cut(n.Value, "."); ok {
-			args = value.List(value.String(id).At(pos), value.String(attribute).At(pos)).At(pos)
+			args = r.build.List(pos, r.build.Scalar(pos, value.KindString, id), r.build.Scalar(pos, value.KindString, attribute))
 		}
 	}
-	return value.Map(value.Field{Key: longForm(name), Value: args}).At(at)
+	return r.build.Map(at, value.Field{Key: longForm(name), Value: args})
 }
 
 func longForm(tag string) string {
@@ -150,27 +158,28 @@ func (r *yamlReader) content(n *yaml.Node, at value.Pos, typed bool, depth int) 
 	case n.Kind == yaml.MappingNode:
 		return r.mapping(n, at, depth)
 	case n.Kind == yaml.SequenceNode:
-		first := len(r.items)
+		items := make([]value.Value, 0, few)
 		for _, item := range n.Content {
-			v := r.value(item, item, depth)
-			r.items = append(r.items, v)
+			items = append(items, r.value(item, item, depth))
 		}
-		list := value.List(r.items[first:]...).At(at)
-		r.items = r.items[:first]
-		return list
+		return r.build.List(at, items...)
 	case !typed:
-		return value.String(n.Value).At(at)
+		return r.build.Scalar(at, value.KindString, n.Value)
 	case looksOctal(n.Value):
 		r.warnings = append(r.warnings, &Diagnostic{
 			Kind: ErrOctal, Pos: r.pos(n), Hint: "put it in quotes",
 			Message: "digits with a leading zero were kept as text, but AWS may read them as an octal number",
 		})
 	}
-	return plainScalar(n.Value, at)
+	kind, text := plainKind(n.Value), n.Value
+	if kind == value.KindBool {
+		text = strconv.FormatBool(meansTrue(text))
+	}
+	return r.build.Scalar(at, kind, text)
 }
 
 func (r *yamlReader) mapping(n *yaml.Node, at value.Pos, depth int) value.Value {
-	first := len(r.pending)
+	own := make([]value.Field, 0, few)
 	var merged []value.Field
 	for i := 0; i+1 < len(n.Content) && r.err == nil; i += 2 {
 		key, member := n.Content[i], n.Content[i+1]
@@ -178,32 +187,13 @@ func (r *yamlReader) mapping(n *yaml.Node, at value.Pos, depth int) value.Value 
 			merged = r.merge(merged, key, r.value(member, key, depth-1))
 			continue
 		}
-		field := value.Field{Key: r.key(key), Value: r.value(member, key, depth)}
-		r.pending = append(r.pending, field)
+		own = append(own, value.Field{Key: r.key(key), Value: r.value(member, key, depth)})
 	}
-	own := r.pending[first:]
-	r.pending = r.pending[:first]
-	m := r.distinct(own, at)
+	m := r.build.Map(at, own...)
 	if merged == nil {
 		return m
 	}
 	return value.Map(append(merged, own...)...).At(at)
-}
-
-// distinct returns the map of the fields, and warns of each key that is repeated.
-func (r *yamlReader) distinct(fields []value.Field, at value.Pos) value.Value {
-	m := value.Map(fields...).At(at)
-	if m.Len() == len(fields) {
-		return m
-	}
-	seen := map[string]bool{}
-	for _, f := range fields {
-		if seen[f.Key] {
-			r.warnings = append(r.warnings, repeatedKey(f))
-		}
-		seen[f.Key] = true
-	}
-	return m
 }
 
 func isMerge(key *yaml.Node) bool { return key.Value == "<<" && key.Tag == "!!merge" }

@@ -62,3 +62,11 @@ func ExampleEncode() {
 	}{Name: "jobs"}))
 	// Output: {"QueueName": "jobs"} <nil>
 }
+
+func ExampleBuilder() {
+	var b value.Builder
+	at := value.Pos{Source: &value.Source{Name: "stack.toml"}, Line: 3}
+	v := b.Map(at, value.Field{Key: "Ports", Value: b.List(at, b.Scalar(at, value.KindNumber, "443"))})
+	fmt.Println(v, v.Get("Ports").Pos())
+	// Output: {"Ports": [443]} stack.toml:3
+}

@@ -73,7 +73,7 @@ func ParseJSON(data []byte) (Value, error) { return ParseJSONAt(data, Pos{Line: 
 // Source. If repeated is not nil, it is told of each repeated key.
 func ParseJSONAt(data []byte, start Pos, repeated func(Field)) (Value, error) {
 	r := newJSONReader(data, start, repeated)
-	v, err := r.value(0, nil)
+	v, err := r.value(0, Pos{})
 	if err == nil {
 		if _, err = r.dec.ReadToken(); errors.Is(err, io.EOF) {
 			return v, nil

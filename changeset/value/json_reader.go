@@ -3,30 +3,25 @@ package value
 import (
 	"bytes"
 	"math"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/cfnset/cfnset/internal/limits"
 )
 
-// jsonReader builds values from tokens. Nodes, members and strings come from slabs, because allocation would
-// otherwise cost more than parsing.
+// jsonReader builds values from tokens.
 type jsonReader struct {
-	dec      *jsontext.Decoder
-	lines    lineCounter
-	repeated func(Field)
+	dec   *jsontext.Decoder
+	lines lineCounter
 
-	nodes   []node
-	fields  []Field
-	texts   strings.Builder
-	pending []Field // the members of the containers that are open
-	count   int
+	values Builder
+	texts  batch[byte]
+	count  int
 }
 
 func newJSONReader(data []byte, start Pos, repeated func(Field)) *jsonReader {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
-	return &jsonReader{dec: dec, lines: newLineCounter(data, start), repeated: repeated, pending: make([]Field, 0, min(len(data)/8, 64))}
+	return &jsonReader{dec: dec, lines: newLineCounter(data, start), values: Builder{Repeated: repeated}}
 }
 
 // lineCounter turns offsets, which must come in order, into positions.
@@ -58,21 +53,12 @@ func (c *lineCounter) pos(offset int) Pos {
 	return Pos{c.source, c.line, offset - c.start + 1}
 }
 
-// slab returns how many nodes or fields to allocate at once: few near the end of the text. The most is just
-// under one of the allocator's sizes.
-func (r *jsonReader) slab() int { return min((len(r.lines.text)-int(r.dec.InputOffset()))/48+4, 383) }
-
-// newNode returns a node that stands at the token of the given length that was just read.
-func (r *jsonReader) newNode(length int) *node {
-	if len(r.nodes) == 0 {
-		r.nodes = make([]node, r.slab())
+// place returns where the token of the given length that was just read stands, unless its key has a place already.
+func (r *jsonReader) place(key Pos, length int) Pos {
+	if key.Line > 0 || r.lines.source == nil {
+		return key
 	}
-	n := &r.nodes[0]
-	r.nodes = r.nodes[1:]
-	if r.lines.source != nil {
-		n.setPos(r.lines.pos(int(r.dec.InputOffset()) - length))
-	}
-	return n
+	return r.lines.pos(int(r.dec.InputOffset()) - length)
 }
 
 // scalar reads the next token, and returns its text and its length in the file.
@@ -89,97 +75,75 @@ func (r *jsonReader) scalar() (text string, length int, err error) {
 	default:
 		raw, err = jsontext.AppendUnquote(make([]byte, 0, length), raw)
 	}
-	if r.texts.Cap()-r.texts.Len() < len(raw) {
-		r.texts.Reset()
-		r.texts.Grow(max(len(raw), 16*r.slab()))
-	}
-	r.texts.Write(raw)
-	return r.texts.String()[r.texts.Len()-len(raw):], length, err
+	return keepText(&r.texts, raw), length, err
 }
 
-// value reads the next value into n, which a map's member brings along to stand where its key does.
-func (r *jsonReader) value(depth int, n *node) (Value, error) {
+// value reads the next value. A map's member stands where its key does.
+func (r *jsonReader) value(depth int, key Pos) (Value, error) {
 	if r.count++; r.count > limits.Values {
 		return Value{}, limits.ErrValues
 	}
-	token := r.dec.PeekKind()
-	if token == '{' || token == '[' {
-		return r.container(token, depth+1, n)
+	kind := KindBool
+	switch r.dec.PeekKind() {
+	case '{':
+		return r.container(r.object, depth+1, key)
+	case '[':
+		return r.container(r.array, depth+1, key)
+	case '"':
+		kind = KindString
+	case '0':
+		kind = KindNumber
+	case 'n':
+		kind = KindNull
 	}
 	text, length, err := r.scalar()
 	if err != nil {
 		return Value{}, err
 	}
-	if n == nil {
-		n = r.newNode(length)
-	}
-	switch token {
-	case '"':
-		n.kind = KindString
-	case '0':
-		n.kind = KindNumber
-	case 'n':
-		n.kind, n.flags, text = KindNull, Nulls, ""
-	default:
-		n.kind = KindBool
-	}
-	return n.setText(text), nil
+	return r.values.Scalar(r.place(key, length), kind, text), nil
 }
 
-func (r *jsonReader) container(open jsontext.Kind, depth int, n *node) (Value, error) {
+// container reads the brackets around what members reads.
+func (r *jsonReader) container(members func(depth int, at Pos) (Value, error), depth int, key Pos) (Value, error) {
 	if _, err := r.dec.ReadToken(); err != nil {
 		return Value{}, err
-	}
-	if depth > limits.Depth {
+	} else if depth > limits.Depth {
 		return Value{}, limits.ErrDepth
 	}
-	if n == nil {
-		n = r.newNode(1)
+	v, err := members(depth, r.place(key, 1))
+	if err == nil {
+		_, err = r.dec.ReadToken()
 	}
-	end := jsontext.Kind(']')
-	if n.kind = KindList; open == '{' {
-		n.kind, end = KindMap, '}'
-	}
-	first := len(r.pending)
-	for r.dec.PeekKind() != end {
-		var (
-			key    string
-			member *node
-		)
-		if n.kind == KindMap {
-			text, length, err := r.scalar()
-			if err != nil {
-				return Value{}, err
-			}
-			key, member = text, r.newNode(length)
-		}
-		v, err := r.value(depth, member)
+	return v, err
+}
+
+// few is how many members are gathered on the stack.
+const few = 12
+
+func (r *jsonReader) array(depth int, at Pos) (Value, error) {
+	items := make([]Value, 0, few)
+	for r.dec.PeekKind() != ']' {
+		item, err := r.value(depth, Pos{})
 		if err != nil {
 			return Value{}, err
 		}
-		r.pending = append(r.pending, Field{key, v})
+		items = append(items, item)
 	}
-	r.close(n, r.pending[first:])
-	r.pending = r.pending[:first]
-	_, err := r.dec.ReadToken()
-	return Value{n}, err
+	return r.values.List(at, items...), nil
 }
 
-// close gives n a copy of its members.
-func (r *jsonReader) close(n *node, members []Field) {
-	if len(members) > len(r.fields) {
-		r.fields = make([]Field, max(len(members), r.slab()))
-	}
-	own := r.fields[:copy(r.fields, members)]
-	r.fields = r.fields[len(own):]
-	if n.fill(own).Len() == len(members) || r.repeated == nil {
-		return
-	}
-	seen := map[string]bool{}
-	for _, m := range members {
-		if seen[m.Key] {
-			r.repeated(m)
+func (r *jsonReader) object(depth int, at Pos) (Value, error) {
+	fields := make([]Field, 0, few)
+	for r.dec.PeekKind() != '}' {
+		key, length, err := r.scalar()
+		if err != nil {
+			return Value{}, err
 		}
-		seen[m.Key] = true
+		member, err := r.value(depth, r.place(Pos{}, length))
+		if err != nil {
+			return Value{}, err
+		}
+		fields = append(fields, Field{key, member})
 	}
+	return r.values.Map(at, fields...), nil
 }
