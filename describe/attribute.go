@@ -78,15 +78,16 @@ func (s *stackPlanner) attribute(id, name string) (value.Value, error) {
 		return pending(s.prefix+id, nil, name, value.Steady)
 	}
 	cause := value.Cause{Kind: value.CauseResource, Name: r.Address, Detail: name, Pos: r.Pos}
+	if isSteady(r, name) {
+		return s.old.current(id, r.Schema, name)
+	}
+	s.moved[id] = s.moved[id] || r.Action != Unchanged
 	if output, ok := strings.CutPrefix(name, outputPrefix); ok && r.Child != nil {
 		return childOutput(r, output, cause)
 	}
 	age := ageOf(r, name)
 	if age == value.Fresh && mayReturn(r, name) {
 		age = value.Unsettled
-	}
-	if age == value.Steady {
-		return s.old.current(id, r.Schema, name)
 	}
 	v, err := pending(r.Address, r.Schema, name, age)
 	if r.Prior != nil && r.Prior.Outputs.Get(name).Exists() {
@@ -103,7 +104,7 @@ func (s *stackPlanner) guess() preproc.Guess {
 	return nothingChanges{s}
 }
 
-// nothingChanges guesses that the resources which are read stay as they are, as most do.
+// nothingChanges guesses that the attributes which are read stay as they are, as most do.
 type nothingChanges struct{ *stackPlanner }
 
 func (g nothingChanges) Attribute(id, name string) (value.Value, error) {
@@ -111,9 +112,14 @@ func (g nothingChanges) Attribute(id, name string) (value.Value, error) {
 	return pending(g.prefix+id, t, name, value.Steady)
 }
 
-func (g nothingChanges) Holds(id string) bool {
+func (g nothingChanges) Holds(id, name string) bool {
 	r := g.planned[id]
-	return r != nil && r.Action == Unchanged && r.Child == nil
+	return r != nil && isSteady(r, name)
+}
+
+// isSteady reports whether an attribute keeps its value, and is no output of a nested stack, which has its own plan.
+func isSteady(r *Resource, name string) bool {
+	return (r.Child == nil || !strings.HasPrefix(name, outputPrefix)) && ageOf(r, name) == value.Steady
 }
 
 // childOutput returns the planned output of a nested stack. Its readers change only if it does.

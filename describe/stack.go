@@ -16,6 +16,7 @@ type stackPlanner struct {
 	stack     *Stack
 	prefix    string
 	planned   map[string]*Resource
+	moved     map[string]bool // the resources of which something was read that may change
 	presences map[[2]value.Value]presence
 	opaque    map[string][]Change // by logical id, what macros that could not be run may have done
 
@@ -32,7 +33,7 @@ func (p *planner) planStack(old, next *side) *Stack {
 	}
 	s := &stackPlanner{
 		planner: p, old: old, next: next, prefix: present.prefix,
-		planned: map[string]*Resource{}, presences: map[[2]value.Value]presence{},
+		planned: map[string]*Resource{}, moved: map[string]bool{}, presences: map[[2]value.Value]presence{},
 	}
 	s.stack = &Stack{Address: strings.TrimSuffix(s.prefix, "/"), Identity: present.Identity}
 	if old != nil {
@@ -143,7 +144,7 @@ func (s *stackPlanner) untouched(after *preproc.Resource) bool {
 		}
 	}
 	for _, id := range after.Dependencies {
-		if r := s.planned[id]; r == nil || r.Action != Unchanged {
+		if r := s.planned[id]; r == nil || s.moved[id] || r.Before == nil || r.Before.Type != r.Type {
 			return false
 		}
 	}

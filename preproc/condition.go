@@ -139,7 +139,7 @@ func (f *frame) checkAssertion(rule string, assertion, applies value.Value) {
 	}
 	message := "rule " + rule + " fails"
 	if len(f.reads) > 0 {
-		message += " for " + strings.Join(slices.Compact(slices.Sorted(slices.Values(f.reads))), ", ")
+		message += " for " + strings.Join(f.namesRead(), ", ")
 	}
 	message += ": " + cmp.Or(description, "its assertion is false")
 	f.report(&template.Diagnostic{Kind: ErrRuleFailed, Subject: rule, Message: message}, assertion, "")

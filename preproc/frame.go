@@ -41,8 +41,20 @@ type frame struct {
 
 	walk     *walk    // evaluates a resource before it is read; nil outside Walk
 	settling []string // the conditions being evaluated, outermost first
-	reads    []string // the resources read; within a rule, the parameters
+	reads    []read   // the resources read; within a rule, the parameters
 	imports  []string
+}
+
+// read is a resource and its attribute, which is "" for Ref and for DependsOn; or a parameter.
+type read struct{ name, attribute string }
+
+// namesRead returns the names that f has read, sorted.
+func (f *frame) namesRead() []string {
+	names := slices.Grow([]string(nil), len(f.reads))
+	for _, r := range f.reads {
+		names = append(names, r.name)
+	}
+	return distinct(names)
 }
 
 var _ intrinsic.Env = (*frame)(nil)
@@ -159,7 +171,7 @@ func (f *frame) Ref(name string) (value.Value, error) {
 	case f.liveness == dormant:
 		return anything, nil
 	case f.logical && !strings.HasPrefix(name, "AWS::"):
-		f.reads = append(f.reads, name)
+		f.reads = append(f.reads, read{name: name})
 	}
 	return v, f.charge(v)
 }
@@ -190,7 +202,7 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 	if f.naming != "" {
 		f.checkNaming("the resource " + id)
 	}
-	if err := f.dependOn(id, source); err != nil {
+	if err := f.dependOn(id, attribute, source); err != nil {
 		return value.Value{}, err
 	}
 	if f.cfg.Resolver == nil {
@@ -205,7 +217,7 @@ func (f *frame) readResource(id, attribute string) (value.Value, error) {
 }
 
 // dependOn notes that the entry needs the resource, and has that evaluated first.
-func (f *frame) dependOn(id string, source value.Value) error {
+func (f *frame) dependOn(id, attribute string, source value.Value) error {
 	if name := source.Get("Condition"); name.Exists() && livenessOf(f.conditions[name.Text()]) == dormant {
 		return &template.Diagnostic{
 			Kind: ErrDisabled, Subject: id,
@@ -218,7 +230,7 @@ func (f *frame) dependOn(id string, source value.Value) error {
 			return err
 		}
 	}
-	f.reads = append(f.reads, id)
+	f.reads = append(f.reads, read{id, attribute})
 	return nil
 }
 

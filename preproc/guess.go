@@ -15,8 +15,8 @@ import (
 // goroutine. That one calls Attribute, and no Lookup or function of the caller's.
 type Guess interface {
 	Resolver
-	// Holds reports whether the Resolver agrees with the guess on a resource that has been visited.
-	Holds(logicalID string) bool
+	// Holds reports whether the Resolver agrees with the guess on an attribute of a resource that has been visited.
+	Holds(logicalID, attribute string) bool
 }
 
 // guessFrom is the number of resources from which guessing repays the start of a goroutine.
@@ -25,9 +25,9 @@ const guessFrom = 64
 // draft is a resource as it is if the guess holds for all that it reads.
 type draft struct {
 	resource     *Resource
-	reads        []string // in the order in which they were made
-	values, text int      // spent
-	asks         bool     // it needs a look-up, which must wait for its turn
+	reads        []read // in the order in which they were made
+	values, text int    // spent
+	asks         bool   // it needs a look-up, which must wait for its turn
 }
 
 // guessAhead starts drafting the resources that the walk has not reached, and returns what ends that.
@@ -82,8 +82,8 @@ func (w *walk) adopt(d *draft) *Resource {
 	if d == nil {
 		return nil
 	}
-	for _, id := range d.reads {
-		if w.visit(id) != nil || !w.cfg.Guess.Holds(id) {
+	for _, r := range d.reads {
+		if w.visit(r.name) != nil || !w.cfg.Guess.Holds(r.name, r.attribute) {
 			return nil
 		}
 	}

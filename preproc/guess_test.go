@@ -16,7 +16,7 @@ import (
 type guessOld struct{}
 
 func (guessOld) Attribute(string, string) (value.Value, error) { return value.String("old"), nil }
-func (guessOld) Holds(id string) bool                          { return id != "R1" }
+func (guessOld) Holds(id, _ string) bool                       { return id != "R1" }
 
 func TestWalkEvaluatesAgainOnlyWhereTheGuessFails(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))

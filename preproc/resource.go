@@ -61,14 +61,13 @@ func (f *frame) resource(id string) *Resource {
 	evaluated.UpdateReplacePolicy = f.policy(source.Get("UpdateReplacePolicy"), "Delete", "Retain", "Snapshot")
 	if !r.Disabled() {
 		*r = evaluated
-		r.Dependencies, r.Imports = distinct(f.reads), distinct(f.imports)
+		r.Dependencies, r.Imports = f.namesRead(), distinct(f.imports)
 	}
 	r.Findings = f.Findings
 	return r
 }
 
 func distinct(names []string) []string {
-	names = slices.Clone(names)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
@@ -102,7 +101,7 @@ func (f *frame) dependsOn(names value.Value) {
 		case !source.Exists():
 			f.report(f.unresolved(id, false), name, "")
 		case f.liveness != dormant:
-			f.report(f.dependOn(id, source), name, "")
+			f.report(f.dependOn(id, "", source), name, "")
 		}
 	}
 }
