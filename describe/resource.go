@@ -95,7 +95,7 @@ func (s *stackPlanner) compare(r *Resource) []Change {
 		s.refuseTypeChange(r)
 		add("Type", value.String(before.Type), value.String(after.Type), schema.EffectNotAllowed)
 	} else {
-		changes = r.Schema.Diff(before.Definition, after.Definition)
+		changes = s.differences(r)
 	}
 	add("DeletionPolicy", before.DeletionPolicy, after.DeletionPolicy, schema.EffectNone)
 	add("UpdateReplacePolicy", before.UpdateReplacePolicy, after.UpdateReplacePolicy, schema.EffectNone)

@@ -18,7 +18,8 @@ type stackPlanner struct {
 	planned   map[string]*Resource
 	moved     map[string]bool // the resources of which something was read that may change
 	presences map[[2]value.Value]presence
-	opaque    map[string][]Change // by logical id, what macros that could not be run may have done
+	verdicts  map[[3]value.Value]string // see narrowing
+	opaque    map[string][]Change       // by logical id, what macros that could not be run may have done
 
 	// calm is set when parameters, mappings and conditions are the same on both sides, so that a resource can
 	// differ only by its own text or through another resource.
@@ -33,7 +34,8 @@ func (p *planner) planStack(old, next *side) *Stack {
 	}
 	s := &stackPlanner{
 		planner: p, old: old, next: next, prefix: present.prefix,
-		planned: map[string]*Resource{}, moved: map[string]bool{}, presences: map[[2]value.Value]presence{},
+		planned: map[string]*Resource{}, moved: map[string]bool{},
+		presences: map[[2]value.Value]presence{}, verdicts: map[[3]value.Value]string{},
 	}
 	s.stack = &Stack{Address: strings.TrimSuffix(s.prefix, "/"), Identity: present.Identity}
 	if old != nil {
