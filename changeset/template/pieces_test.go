@@ -38,28 +38,32 @@ func Queues(prefix string, n int) string {
 	return b.String()
 }
 
-// inPieces reports whether the text can be read with the given cuts, and fails if that differs from reading it whole.
-func inPieces(t *testing.T, text string, cuts []int, isJSON bool) bool {
+// inPieces reports whether read takes the text, and fails if what it gives differs from the text read whole.
+func inPieces(t *testing.T, text string, read func(*file) (value.Value, bool)) bool {
 	t.Helper()
 	f := newFile("t")
 	f.text = []byte(text)
-	whole := f.parseWholeYAML
-	var got value.Value
-	var ok bool
-	if isJSON {
-		whole = f.parseWholeJSON
-		got, ok = f.parseJSONInPieces(f.text, cuts)
-	} else {
-		got, ok = parseInPieces(f.cut(f.text, cuts), readYAML)
-	}
+	got, ok := read(f)
 	if !ok {
 		return false
+	}
+	whole := f.parseWholeYAML
+	if f.isJSON {
+		whole = f.parseWholeJSON
 	}
 	want, err := whole()
 	if err != nil || f.warnings != nil || !slices.Equal(Places(got, ""), Places(want, "")) {
 		t.Errorf("the pieces give %q, but the whole gives %q, %v, %v", Places(got, ""), Places(want, ""), err, f.warnings)
 	}
 	return true
+}
+
+func yamlByEntry(f *file) (value.Value, bool) {
+	return parseInPieces(f.cut(f.text, cutYAML(f.text, 1, nil)), readYAML)
+}
+
+func jsonCutAt(cuts []int) func(*file) (value.Value, bool) {
+	return func(f *file) (value.Value, bool) { return f.parseJSONInPieces(f.text, cuts) }
 }
 
 var (
@@ -85,7 +89,7 @@ var (
 
 func TestYAMLInPiecesReadsAsItWouldWhole(t *testing.T) {
 	for name, tc := range yamlCases {
-		if got := inPieces(t, tc.text, cutYAML([]byte(tc.text), 1, nil), false); got != tc.standAlone {
+		if got := inPieces(t, tc.text, yamlByEntry); got != tc.standAlone {
 			t.Errorf("%s: read in pieces = %v", name, got)
 		}
 	}
@@ -96,7 +100,7 @@ func FuzzYAMLInPieces(f *testing.F) {
 		f.Add(tc.text)
 	}
 	f.Add("a:\n b: >\n  x\n c: 1\n d:\n - 1\n e: x\n...\n")
-	f.Fuzz(func(t *testing.T, text string) { inPieces(t, text, cutYAML([]byte(text), 1, nil), false) })
+	f.Fuzz(func(t *testing.T, text string) { inPieces(t, text, yamlByEntry) })
 }
 
 func TestLargeJSONIsCutHoweverItIsLaidOut(t *testing.T) {
@@ -113,7 +117,7 @@ func TestLargeJSONIsCutHoweverItIsLaidOut(t *testing.T) {
 		"one line":  tmpl.Root().AppendJSON(nil),
 		"Type last": tmpl.With(typeLast).JSON(),
 	} {
-		if cuts := cutJSON(text); len(cuts) < len(text)/jsonPieceBytes-2 || !inPieces(t, string(text), cuts, true) {
+		if cuts := cutJSON(text); len(cuts) < len(text)/jsonPieceBytes-2 || !inPieces(t, string(text), jsonCutAt(cuts)) {
 			t.Errorf("%s: %d bytes were not read in pieces, with %d cuts", name, len(text), len(cuts))
 		}
 	}
@@ -161,7 +165,7 @@ func FuzzJSONInPieces(f *testing.F) {
 				chosen >>= 1
 			}
 		}
-		inPieces(t, text, cuts, true)
+		inPieces(t, text, jsonCutAt(cuts))
 	})
 }
 
@@ -209,19 +213,19 @@ func TestAnEditSharesAllButThePiecesThatItTouches(t *testing.T) {
 	}
 }
 
+// FuzzParseEdit cuts at every entry, so that short texts have pieces to share.
 func FuzzParseEdit(f *testing.F) {
-	text := hidden + "Resources:\n" + Queues("A", 60)
-	before, err := Parse("t", []byte(text))
-	if err != nil {
-		f.Fatal(err)
+	for _, tc := range yamlCases {
+		f.Add(yamlCases["plain"].text, tc.text)
 	}
-	for _, p := range before.pieces {
-		for _, insert := range []string{"  X: '\n", "Outputs:\n", "  A0: 1\n", " ", "---\n", "  X: |\n"} {
-			f.Add(uint8(p.start.Line-1), uint8(0), insert)
+	f.Add("a:\n b: 1\n c: |\n  x\n d: 1\n", "z:\n b: 1\n c: |\n  x\n d: 1\n e: 2\ny:\n  b: 1\n  c: |\n  x\n")
+	f.Fuzz(func(t *testing.T, text, edit string) {
+		pieces := newFile("before").cut([]byte(text), cutYAML([]byte(text), 1, nil))
+		if _, ok := parseInPieces(pieces, readYAML); ok {
+			before := index(pieces)
+			inPieces(t, edit, func(f *file) (value.Value, bool) {
+				return parseInPieces(f.cut(f.text, cutYAML(f.text, 1, before)), before.read)
+			})
 		}
-	}
-	lines := slices.Collect(strings.Lines(text))
-	f.Fuzz(func(t *testing.T, at, dropped uint8, insert string) {
-		sameAsParse(t, before, strings.Join(slices.Concat(lines[:at], []string{insert}, lines[int(at)+int(dropped):]), ""))
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cfnset/cfnset/changeset/value"
+	"github.com/cfnset/cfnset/internal/limits"
 )
 
 func parse(t testing.TB, text string) value.Value {
@@ -264,5 +265,27 @@ func TestPositions(t *testing.T) {
 		if got := value.Map().At(pos).With("a", str("b")).Secret().Masked().Pos(); got.String() != want || !got.Equal(pos) {
 			t.Errorf("got %v, want %s", got, want)
 		}
+	}
+}
+
+func TestSize(t *testing.T) {
+	v, err := value.ParseJSON([]byte(`{"ab": [1, "xyz"], "c": {"Fn::Sub": ""}}`))
+	if values, text := v.Size(); err != nil || values != 5 || text != len("ab1xyzcSub") {
+		t.Errorf("got %d values and %d bytes, with %v", values, text, err)
+	}
+	for range 60 {
+		v = value.List(v, v)
+	}
+	if values, _ := v.Size(); values <= limits.Values || values > limits.Values+1000 {
+		t.Errorf("counting stopped at %d values", values)
+	}
+}
+
+func TestMovingAValueLeavesItsOriginalAlone(t *testing.T) {
+	here, there := value.Pos{Source: &value.Source{Name: "a"}, Line: 1}, value.Pos{Source: &value.Source{Name: "b"}, Line: 2}
+	original := value.String("x").At(here).Because(value.Cause{Name: "P"})
+	moved := original.At(there)
+	if original.Pos() != here || moved.Pos() != there || len(moved.Causes()) != 1 || moved.WithoutCauses().Pos() != there {
+		t.Errorf("the original is at %v, and the moved one at %v with %v", original.Pos(), moved.Pos(), moved.Causes())
 	}
 }
