@@ -78,14 +78,15 @@ func (s *stackPlanner) attribute(id, name string) (value.Value, error) {
 		return pending(s.prefix+id, nil, name, value.Steady)
 	}
 	cause := value.Cause{Kind: value.CauseResource, Name: r.Address, Detail: name, Pos: r.Pos}
-	if isSteady(r, name) {
-		return s.old.current(id, r.Schema, name)
-	}
-	s.moved[id] = s.moved[id] || r.Action != Unchanged
-	if output, ok := strings.CutPrefix(name, outputPrefix); ok && r.Child != nil {
+	if output, ok := outputOf(r, name); ok {
+		s.moved[id] = r.Action != Unchanged
 		return childOutput(r, output, cause)
 	}
 	age := ageOf(r, name)
+	if age == value.Steady {
+		return s.old.current(id, r.Schema, name)
+	}
+	s.moved[id] = true
 	if age == value.Fresh && mayReturn(r, name) {
 		age = value.Unsettled
 	}
@@ -114,12 +115,17 @@ func (g nothingChanges) Attribute(id, name string) (value.Value, error) {
 
 func (g nothingChanges) Holds(id, name string) bool {
 	r := g.planned[id]
-	return r != nil && isSteady(r, name)
+	if r == nil {
+		return false
+	}
+	_, isOutput := outputOf(r, name)
+	return !isOutput && ageOf(r, name) == value.Steady
 }
 
-// isSteady reports whether an attribute keeps its value, and is no output of a nested stack, which has its own plan.
-func isSteady(r *Resource, name string) bool {
-	return (r.Child == nil || !strings.HasPrefix(name, outputPrefix)) && ageOf(r, name) == value.Steady
+// outputOf returns the output that an attribute names, if r is a nested stack that has a plan of its own.
+func outputOf(r *Resource, attribute string) (string, bool) {
+	output, ok := strings.CutPrefix(attribute, outputPrefix)
+	return output, ok && r.Child != nil
 }
 
 // childOutput returns the planned output of a nested stack. Its readers change only if it does.

@@ -25,7 +25,11 @@ func (s *stackPlanner) differences(r *Resource) []Change {
 		}
 		return d
 	}
-	return r.Schema.Diff(under(r.Before.Definition), under(r.After.Definition))
+	before, after := under(r.Before.Definition), under(r.After.Definition)
+	if before == r.Before.Definition && after == r.After.Definition {
+		return changes
+	}
+	return r.Schema.Diff(before, after)
 }
 
 // narrowingDepth bounds how far nested unknowns are followed, since they share their operands.
